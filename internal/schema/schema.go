@@ -1,0 +1,114 @@
+// Package schema checks and repairs tool arguments against a JSON Schema, and
+// makes schemas from Go types.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+)
+
+// A Schema is a tool's input schema, ready for use. It is safe for concurrent use.
+type Schema struct {
+	root     *node
+	resolved *jsonschema.Resolved // nil if the schema is broken
+	err      error
+}
+
+// Compile prepares a schema. It never fails, because a server's broken schema
+// must not block its tool: such a schema still guides repair, and accepts anything.
+func Compile(raw rawjson.Value) *Schema {
+	s := new(Schema)
+	if s.root, s.err = parse(raw); s.err != nil {
+		return s
+	}
+	var doc jsonschema.Schema
+	if s.err = doc.UnmarshalJSON(raw); s.err != nil {
+		return s
+	}
+	// The validator knows two drafts; each is read as the nearer one.
+	if strings.Contains(doc.Schema, "draft-0") {
+		doc.Schema = "http://json-schema.org/draft-07/schema#"
+	} else {
+		doc.Schema = ""
+	}
+	s.resolved, s.err = doc.Resolve(&jsonschema.ResolveOptions{Loader: refuseRemote})
+	return s
+}
+
+func refuseRemote(uri *url.URL) (*jsonschema.Schema, error) {
+	return nil, fmt.Errorf("$ref to %s is outside the schema", uri)
+}
+
+// Err says why the schema cannot be used for validation, or is nil.
+func (s *Schema) Err() error { return s.err }
+
+// Check returns the arguments that the tool should get: args itself if it is
+// valid, or a repaired copy. Otherwise the error names the faulty arguments.
+func (s *Schema) Check(args rawjson.Value) (rawjson.Value, error) {
+	if kind := args.Kind(); len(args) == 0 || kind == 'n' {
+		args = rawjson.Value("{}")
+	} else if inner := rawjson.Value(rawjson.Unquote(args)); inner.Kind() == '{' {
+		args = inner
+	}
+	if args.Kind() != '{' {
+		return nil, errors.New("the arguments must be a JSON object")
+	}
+	err := s.validate(args)
+	if err == nil && s.resolved != nil {
+		return args, nil
+	}
+	if _, malformed := errors.AsType[*jsontext.SyntacticError](err); malformed {
+		return nil, explainSyntax(err)
+	}
+	repaired := s.root.repair(args)
+	if err = s.validate(repaired); err == nil {
+		return repaired, nil
+	}
+	if faults := s.root.faults("", repaired); len(faults) > 0 {
+		return nil, errors.New(strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+	}
+	return nil, explainValidation(err)
+}
+
+// validate refuses repeated keys, since a rule and a server could each read a different one.
+func (s *Schema) validate(args rawjson.Value) error {
+	var v any
+	if err := json.Unmarshal(args, &v, jsontext.AllowInvalidUTF8(true)); err != nil || s.resolved == nil {
+		return err
+	}
+	return s.resolved.Validate(v)
+}
+
+// FromText gives a command-line value the type that the schema wants for the
+// named argument. Text that does not fit stays a string, for Check to name.
+func (s *Schema) FromText(name, value string) rawjson.Value {
+	quoted, literal := rawjson.Quote(value), rawjson.Value(strings.TrimSpace(value))
+	property := s.root.property(name)
+	types := property.types()
+	switch {
+	case slices.Contains(types, "string"):
+		return quoted
+	case literal.IsValid() && (len(types) == 0 || fits(literal, types)):
+		return literal
+	case slices.Contains(types, "array") && literal.Kind() != '[':
+		return rawjson.Array(property.item().repair(quoted))
+	}
+	return property.repair(quoted)
+}
+
+// Properties returns the names of the declared arguments, in order.
+func (s *Schema) Properties() []string { return s.root.names() }
+
+// IsList reports whether the named argument is an array.
+func (s *Schema) IsList(name string) bool {
+	return slices.Contains(s.root.property(name).types(), "array")
+}
