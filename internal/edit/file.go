@@ -1,0 +1,162 @@
+// Package edit changes people's config files and keeps every other byte of them:
+// comments, order, line ends and encoding.
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/text"
+)
+
+// BackupSuffix ends the name of the copy that [File.Save] leaves beside a file.
+const BackupSuffix = ".patchbay.bak"
+
+// A File is a text file being edited in memory.
+type File struct {
+	Path string
+	// Text is the content in UTF-8, without a byte order mark.
+	Text string
+
+	stored   []byte // nil if the file does not exist
+	original string
+}
+
+// Open reads a file. One that does not exist is empty until it is saved.
+func Open(path string) (*File, error) {
+	stored, err := config.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &File{Path: path}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := text.Decode(stored)
+	return &File{Path: path, Text: string(decoded), stored: stored, original: string(decoded)}, err
+}
+
+// Exists reports whether the file was there when it was opened.
+func (f *File) Exists() bool { return f.stored != nil }
+
+// Changed reports whether saving would write anything.
+func (f *File) Changed() bool { return f.Text != f.original }
+
+// Diff returns the change as a unified diff.
+func (f *File) Diff() string { return udiff.Unified(f.Path, f.Path, f.original, f.Text) }
+
+// Save replaces the file in one step, after copying it to a backup. It keeps
+// the file's mode, and writes through a symbolic link. A new file is private.
+func (f *File) Save() error {
+	if !f.Changed() {
+		return nil
+	}
+	data, err := encodingOf(f.stored).NewEncoder().Bytes([]byte(f.Text))
+	if err != nil {
+		return err
+	}
+	if now, _ := config.Read(f.Path); !bytes.Equal(now, f.stored) {
+		return fmt.Errorf("%s was changed by another program meanwhile, so it was left alone. Try again", f.Path)
+	}
+	target, mode := followLinks(f.Path), fs.FileMode(0o600)
+	if info, err := os.Stat(target); err == nil {
+		mode = info.Mode().Perm()
+		if err := replace(f.Path+BackupSuffix, f.stored, 0o600); err != nil {
+			return fmt.Errorf("%s was left alone, because no backup could be made: %w", f.Path, err)
+		}
+	}
+	if err := replace(target, data, mode); err != nil {
+		return fmt.Errorf("%s could not be written: %w", f.Path, err)
+	}
+	f.stored, f.original = data, f.Text
+	return nil
+}
+
+func encodingOf(stored []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(stored, []byte("\xef\xbb\xbf")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(stored, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(stored, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}
+
+// followLinks is [filepath.EvalSymlinks] for a file that need not exist yet.
+func followLinks(path string) string {
+	for range 40 {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
+			target = filepath.Join(dir, target)
+		}
+		path = target
+	}
+	return path
+}
+
+func replace(path string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	tmp, err := os.CreateTemp(filepath.Dir(path), ".patchbay-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(tmp.Name())
+	_, err = tmp.Write(data)
+	if err := errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(tmp.Name(), path)
+}
+
+// localize gives s the line ends that the file uses.
+func (f *File) localize(s string) string {
+	if line, _, _ := strings.Cut(f.Text, "\n"); strings.HasSuffix(line, "\r") {
+		return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", "\r\n")
+	}
+	return s
+}
+
+// splice replaces the bytes from start to end with s.
+func (f *File) splice(start, end int, s string) {
+	f.Text = f.Text[:start] + f.localize(s) + f.Text[end:]
+}
+
+// Append adds a paragraph, which must end in a line feed, after a blank line.
+// A file that lacks a final line end still lacks one afterwards.
+func (f *File) Append(paragraph string) {
+	switch {
+	case f.Text == "":
+	case strings.HasSuffix(f.Text, "\n"):
+		paragraph = "\n" + paragraph
+	default:
+		paragraph = "\n\n" + strings.TrimSuffix(paragraph, "\n")
+	}
+	f.splice(len(f.Text), len(f.Text), paragraph)
+}
+
+func lineStart(s string, offset int) int { return strings.LastIndexByte(s[:offset], '\n') + 1 }
+
+// lineEnd returns the offset after the line end that follows offset.
+func lineEnd(s string, offset int) int {
+	if n := strings.IndexByte(s[offset:], '\n'); n >= 0 {
+		return offset + n + 1
+	}
+	return len(s)
+}
