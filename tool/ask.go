@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strconv"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
-	"github.com/patchbay/patchbay/internal/schema"
 )
 
 // ErrDeclined is returned by [Ask] when the user says no or dismisses the question.
@@ -22,7 +20,7 @@ var ErrDeclined = errors.New("the user declined, so nothing was done")
 // the answer. So ask before changing anything, and ask in the same order each time.
 func Ask[T any](ctx context.Context, message string) (T, error) {
 	var value T
-	doc, defaults, err := schema.For(reflect.TypeFor[T]())
+	input, err := inputOf[T]()
 	if err != nil {
 		return value, err
 	}
@@ -34,20 +32,17 @@ func Ask[T any](ctx context.Context, message string) (T, error) {
 	answers := append(rawjson.AsObject(rawjson.Value(c.State)), rawjson.AsObject(c.Responses)...)
 	answer := answers.Object(key)
 	if answer == nil {
-		form := rawjson.AsObject(doc).Without("additionalProperties")
-		if !form.Has("properties") {
-			form = form.With("properties", rawjson.Value("{}"))
-		}
+		form := rawjson.AsObject(input.doc).Without("additionalProperties")
 		return value, &question{key: key, message: message, form: form, answers: answers}
 	}
 	if answer.Text("action") != "accept" {
 		return value, ErrDeclined
 	}
-	content, err := schema.Compile(doc).Check(answer.Get("content"))
+	content, err := input.schema().Check(answer.Get("content"))
 	if err != nil {
 		return value, fmt.Errorf("the user's answer does not fit the form: %w", err)
 	}
-	return (&Tool[T]{defaults: defaults}).decode(content)
+	return input.decode(content)
 }
 
 // A question interrupts a handler until the user has answered.

@@ -56,6 +56,9 @@ type Session struct {
 // State returns the calling session's one value of type T, which starts as T's
 // zero value. Calls of one session can overlap, so T guards its own fields.
 // If *T is an [io.Closer], it is closed when the session ends.
+//
+// HTTP has no sessions from revision 2026-07-28. There an authenticated user's
+// calls share one, and an anonymous call has one of its own.
 func State[T any](ctx context.Context) *T {
 	c := callOf(ctx)
 	s := c.Session

@@ -42,7 +42,7 @@ type Effect struct {
 // is authorised. fn must change nothing.
 func (t *Tool[In]) Preview(fn func(context.Context, In) Effect) {
 	t.entry.preview = func(ctx context.Context, args jsontext.Value) Effect {
-		in, err := t.decode(args)
+		in, err := t.input.decode(args)
 		if err != nil {
 			return Effect{}
 		}

@@ -3,11 +3,9 @@ package tool
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
-	"github.com/patchbay/patchbay/internal/schema"
 )
 
 // A Prompt describes a ready-made message that a user can pick in a host.
@@ -25,18 +23,22 @@ type prompt struct {
 // AddPrompt adds a prompt whose arguments are the fields of the struct In,
 // tagged as for [Add]. fn returns the user's message.
 func AddPrompt[In any](s *Server, spec Prompt, fn func(context.Context, In) (string, error)) {
-	input, defaults, err := schema.For(reflect.TypeFor[In]())
+	input, err := inputOf[In]()
 	if err != nil {
 		panic(fmt.Sprintf("prompt %s: %v", spec.Name, err))
 	}
 	render := func(ctx context.Context, args rawjson.Value) (string, error) {
-		in, err := (&Tool[In]{defaults: defaults}).decode(args)
+		args, err := input.schema().Check(args)
+		if err != nil {
+			return "", input.schema().Refusal(spec.Name, err)
+		}
+		in, err := input.decode(args)
 		if err != nil {
 			return "", err
 		}
 		return fn(ctx, in)
 	}
-	s.prompts = append(s.prompts, &prompt{spec, input, render})
+	s.prompts = append(s.prompts, &prompt{spec, input.doc, render})
 }
 
 func (p *prompt) definition() rawjson.Value {
@@ -65,12 +67,7 @@ func (s *Server) getPrompt(ctx context.Context, req *Request) (rawjson.Value, er
 		return nil, fmt.Errorf("prompt %q %w", req.Name, ErrNotFound)
 	}
 	p := s.prompts[i]
-	input := schema.Compile(p.input)
-	args, err := input.Check(req.Arguments)
-	if err != nil {
-		return nil, input.Refusal(p.Name, err)
-	}
-	body, err := guarded(p.Name, func() (string, error) { return p.render(ctx, args) })
+	body, err := guarded(p.Name, func() (string, error) { return p.render(ctx, req.Arguments) })
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,11 @@ func (e *Error) Error() string {
 	return strings.TrimSpace(s + " " + e.Next)
 }
 
+// failure says so in its text too, because some hosts do not show a model isError.
+func failure(err error) *Result {
+	return &Result{Content: []Content{Text("Error: " + err.Error())}, IsError: true}
+}
+
 func resultOf(out any) (*Result, error) {
 	switch out := out.(type) {
 	case string:

@@ -28,6 +28,9 @@ import (
 type Server struct {
 	// Version is reported to clients.
 	Version string
+	// Authenticate, if not nil, makes HTTP clients give a bearer token, and says
+	// whose it is. Handlers learn that from [Caller]. An error refuses the request.
+	Authenticate func(ctx context.Context, token string) (Identity, error)
 
 	name, instructions string
 	tools              []*entry

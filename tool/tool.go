@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -58,13 +56,13 @@ type entry struct {
 //
 // Add panics if In has no schema or the name is taken.
 func Add[In, Out any](s *Server, spec Spec, fn func(context.Context, In) (Out, error)) *Tool[In] {
-	input, defaults, err := schema.For(reflect.TypeFor[In]())
+	input, err := inputOf[In]()
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", spec.Name, err))
 	}
-	t := &Tool[In]{defaults: defaults}
-	t.entry = s.add(spec, input, func(ctx context.Context, args jsontext.Value) (*Result, error) {
-		in, err := t.decode(args)
+	t := &Tool[In]{input: input}
+	t.entry = s.add(spec, input.doc, func(ctx context.Context, args jsontext.Value) (*Result, error) {
+		in, err := input.decode(args)
 		if err != nil {
 			return nil, err
 		}
@@ -114,24 +112,8 @@ func (s *Server) Spec(name string) (Spec, bool) {
 
 // A Tool is a tool that was added with [Add].
 type Tool[In any] struct {
-	entry    *entry
-	defaults rawjson.Value
-}
-
-func (t *Tool[In]) decode(args jsontext.Value) (in In, err error) {
-	for _, layer := range []jsontext.Value{t.defaults, args} {
-		if layer == nil {
-			continue
-		}
-		if err := json.Unmarshal(layer, &in); err != nil {
-			what := "The arguments cannot be read"
-			if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-				what = fmt.Sprintf("Argument %q cannot be read", wrong.JSONPointer.LastToken())
-			}
-			return in, &Error{What: what, Why: err.Error(), Next: "Correct it and call again."}
-		}
-	}
-	return in, nil
+	entry *entry
+	input *input[In]
 }
 
 func (s *Server) callTool(ctx context.Context, req *Request) (jsontext.Value, error) {
@@ -153,7 +135,7 @@ func (s *Server) callTool(ctx context.Context, req *Request) (jsontext.Value, er
 		return q.result(), nil
 	}
 	if err != nil {
-		result = &Result{Content: []Content{Text("Error: " + err.Error())}, IsError: true}
+		result = failure(err)
 	}
 	return result.encode(), nil
 }

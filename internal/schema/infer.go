@@ -12,30 +12,23 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
-// For returns the schema of a Go type, and the defaults of its top-level fields
-// as an object. Beyond the json and jsonschema tags it reads enum (values
-// separated by commas), default, min and max.
-func For(t reflect.Type) (doc, defaults rawjson.Value, err error) {
+// For returns the schema of a Go type. Beyond the json and jsonschema tags it
+// reads enum (values separated by commas), default, min and max.
+func For(t reflect.Type) (rawjson.Value, error) {
 	s, err := jsonschema.ForType(t, &jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[rawjson.Value](): {}},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+			reflect.TypeFor[rawjson.Value](): {},
+			reflect.TypeFor[[]byte]():        {Type: "string", ContentEncoding: "base64"},
+		},
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := annotate(s, t); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var values rawjson.Object
-	for _, name := range s.PropertyOrder {
-		if value := s.Properties[name].Default; value != nil {
-			values = values.With(name, rawjson.Value(value))
-		}
-	}
-	if values != nil {
-		defaults = values.Value()
-	}
-	doc, err = s.MarshalJSON()
-	return Portable(doc), defaults, err
+	doc, err := s.MarshalJSON()
+	return Portable(doc), err
 }
 
 func annotate(s *jsonschema.Schema, t reflect.Type) error {
@@ -97,7 +90,7 @@ func applyTags(s *jsonschema.Schema, tag reflect.StructTag) error {
 			target = s.Items
 		}
 		for value := range strings.SplitSeq(values, ",") {
-			literal, err := tagValue(target, value)
+			literal, err := tagValue(target, strings.TrimSpace(value))
 			if err != nil {
 				return err
 			}
@@ -114,7 +107,7 @@ func tagValue(s *jsonschema.Schema, value string) (rawjson.Value, error) {
 	if s.Type == "string" {
 		return rawjson.Quote(value), nil
 	}
-	if literal := rawjson.Value(value); literal.IsValid() && fits(literal, []string{s.Type}) {
+	if literal := rawjson.Value(value); literal.IsValid() && (s.Type == "" || fits(literal, []string{s.Type})) {
 		return literal, nil
 	}
 	return nil, fmt.Errorf("%q is not of type %s", value, s.Type)
