@@ -10,6 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+const space = " \t\r\n" // all that JSON takes as white space
+
 // ErrNotObject reports valid JSON of another kind where an object was wanted.
 var ErrNotObject = errors.New("not a JSON object")
 
@@ -44,7 +46,7 @@ func Scan(src []byte, read func(*Scanner) error) error {
 		}
 		return err
 	}
-	if len(bytes.TrimSpace(src[s.dec.InputOffset():])) > 0 {
+	if len(bytes.TrimLeft(src[s.dec.InputOffset():], space)) > 0 {
 		return errors.New("more text follows the JSON value")
 	}
 	return nil

@@ -19,7 +19,7 @@ func Quote(s string) Value { return AppendQuote(make([]byte, 0, len(s)+2), s) }
 
 // Unquote returns the text of a JSON string, or "" for any other value.
 func Unquote(v Value) string {
-	if len(v) < 2 || v[0] != '"' {
+	if v = bytes.Trim(v, space); len(v) < 2 || v[0] != '"' {
 		return ""
 	}
 	if bytes.IndexByte(v, '\\') < 0 {

@@ -2,7 +2,9 @@ package schema
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,11 +33,15 @@ type parser struct {
 }
 
 // parse refuses a schema that would send a walk over it, ours or the
-// validator's, into endless or exponential recursion.
-func parse(raw rawjson.Value) (*node, error) {
+// validator's, into endless or exponential recursion. It checks refs too,
+// which may be in places that a node leaves out.
+func parse(raw rawjson.Value, refs ...string) (*node, error) {
 	root := new(node)
 	p := parser{root: raw, refs: map[string]*node{"#": root}}
 	p.fill(root, raw)
+	for _, ref := range refs {
+		p.ref(ref)
+	}
 	for ref, n := range p.refs {
 		if budget := maxInPlace; !n.finite(&budget) {
 			return nil, fmt.Errorf("$ref %q leads back to itself, or to over %d schemas for one value", ref, maxInPlace)
@@ -69,9 +75,6 @@ func (p parser) fill(n *node, raw rawjson.Value) {
 	o := rawjson.AsObject(raw)
 	n.raw, n.typeNames, n.required = o, texts(o.Get("type")), texts(o.Get("required"))
 	n.items, n.extra = p.node(o.Get("items")), p.node(o.Get("additionalProperties"))
-	if o.Bool("nullable") && n.typeNames != nil {
-		n.typeNames = append(n.typeNames, "null")
-	}
 	n.properties = map[string]*node{}
 	for _, m := range o.Object("properties") {
 		n.order, n.properties[m.Name] = append(n.order, m.Name), p.node(m.Value)
@@ -86,7 +89,7 @@ func (p parser) fill(n *node, raw rawjson.Value) {
 			n.any = append(n.any, p.nodes(m.Value)...)
 		case "not", "if", "then", "else":
 			n.others = append(n.others, p.node(m.Value))
-		case "dependentSchemas":
+		case "dependentSchemas", "dependencies":
 			for _, dependent := range rawjson.AsObject(m.Value) {
 				n.others = append(n.others, p.node(dependent.Value))
 			}
@@ -106,8 +109,14 @@ func (p parser) ref(ref string) *node {
 		return n
 	}
 	target := p.root
-	for name := range jsontext.Pointer(ref[1:]).Tokens() {
-		target = rawjson.AsObject(target).Get(name)
+	pointer, _ := url.PathUnescape(ref[1:])
+	for name := range jsontext.Pointer(pointer).Tokens() {
+		items := rawjson.AsArray(target)
+		if i, err := strconv.Atoi(name); err == nil && 0 <= i && i < len(items) {
+			target = items[i]
+		} else {
+			target = rawjson.AsObject(target).Get(name)
+		}
 	}
 	n := new(node)
 	p.refs[ref] = n

@@ -4,8 +4,6 @@ package schema
 
 import (
 	"errors"
-	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -27,28 +25,17 @@ type Schema struct {
 // must not block its tool: such a schema still guides repair, and accepts anything.
 func Compile(raw rawjson.Value) *Schema {
 	s := new(Schema)
-	if s.root, s.err = parse(raw); s.err != nil {
+	if raw, s.err = adapt(raw); s.err != nil {
 		return s
 	}
-	var doc jsonschema.Schema
-	if s.err = doc.UnmarshalJSON(raw); s.err != nil {
-		return s
+	if s.root, s.err = parse(raw); s.err == nil {
+		s.resolved, s.err = newValidator(raw)
 	}
-	// The validator knows two drafts; each is read as the nearer one.
-	if strings.Contains(doc.Schema, "draft-0") {
-		doc.Schema = "http://json-schema.org/draft-07/schema#"
-	} else {
-		doc.Schema = ""
-	}
-	s.resolved, s.err = doc.Resolve(&jsonschema.ResolveOptions{Loader: refuseRemote})
 	return s
 }
 
-func refuseRemote(uri *url.URL) (*jsonschema.Schema, error) {
-	return nil, fmt.Errorf("$ref to %s is outside the schema", uri)
-}
-
-// Err says why the schema cannot be used for validation, or is nil.
+// Err says why the schema cannot be used for validation, or is nil. It wraps
+// [errors.ErrUnsupported] if the schema may be valid all the same.
 func (s *Schema) Err() error { return s.err }
 
 // Check returns the arguments that the tool should get: args itself if it is

@@ -40,7 +40,7 @@ func HeadBytes(s string, n int) string {
 	for n > 0 && !utf8.RuneStart(s[n]) {
 		n--
 	}
-	return s[:n]
+	return s[:max(n, 0)]
 }
 
 // Clip shortens s to n characters and marks the cut.
@@ -77,7 +77,7 @@ func Size(bytes int64) string {
 		return fmt.Sprintf("%d B", bytes)
 	}
 	n, unit := float64(bytes)/1024, 0
-	for ; n >= 1024; n /= 1024 {
+	for ; n >= 1023.95; n /= 1024 { // which would print as 1024
 		unit++
 	}
 	return fmt.Sprintf("%s %ciB", strings.TrimSuffix(fmt.Sprintf("%.1f", n), ".0"), "KMGTPE"[unit])
