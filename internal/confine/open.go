@@ -103,7 +103,9 @@ func (p Path) explain(err error) error {
 		return p.explain(errSpecial)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s: %w to the account that runs Patchbay. Ask the user to change its permissions.", p, err)
-	case errors.Is(err, ErrFolder), errors.Is(err, errLink), errors.Is(err, errSpecial), errors.Is(err, errNotFolder):
+	case errors.Is(err, ErrFolder):
+		return fmt.Errorf("%s %w, not a file. List it to see what it holds.", p, err)
+	case errors.Is(err, errLink), errors.Is(err, errSpecial), errors.Is(err, errNotFolder):
 		return fmt.Errorf("%s %w. Check the path.", p, err)
 	}
 	return fmt.Errorf("%s: %w.", p, err)

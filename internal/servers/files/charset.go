@@ -13,8 +13,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const encodingHint = "If it is text, pass its `encoding`, such as windows-1252, gbk, shift_jis or utf-16le."
-
 // A charset is how one file stores its text.
 type charset struct {
 	name     string
@@ -23,17 +21,25 @@ type charset struct {
 }
 
 // charsetOf returns the charset of a file that starts with head. A byte order
-// mark outranks the name, which may be empty.
-func charsetOf(head []byte, name string) (charset, error) {
+// mark outranks what was declared.
+func charsetOf(head []byte, declared charset) charset {
+	if len(head) == 0 || head[0] < utf8.RuneSelf {
+		return declared
+	}
 	for _, c := range []charset{
 		{"UTF-8", "\xef\xbb\xbf", nil},
 		{"UTF-16", "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
 		{"UTF-16", "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 	} {
 		if bytes.HasPrefix(head, []byte(c.bom)) {
-			return c, nil
+			return c
 		}
 	}
+	return declared
+}
+
+// charsetNamed returns the charset that an encoding argument names, by default UTF-8.
+func charsetNamed(name string) (charset, error) {
 	if name == "" {
 		return charset{name: "UTF-8"}, nil
 	}
@@ -63,17 +69,4 @@ func (c charset) encode(s string) ([]byte, error) {
 		s, err = c.encoding.NewEncoder().String(s)
 	}
 	return []byte(c.bom + s), err
-}
-
-// check refuses decoded text that is binary or garbled. Its first line is number line of the file.
-func (c charset) check(file fmt.Stringer, s string, line int) error {
-	if strings.IndexByte(s, 0) >= 0 {
-		return fmt.Errorf("%s is a binary file, not %s text or a PNG, JPEG, GIF or WebP image. %s", file, c.name, encodingHint)
-	}
-	// A decoder writes U+FFFD for bytes that it does not know.
-	if c.encoding == nil && utf8.ValidString(s) || c.encoding != nil && !strings.ContainsRune(s, utf8.RuneError) {
-		return nil
-	}
-	line += strings.Count(s[:strings.IndexRune(s, utf8.RuneError)], "\n")
-	return fmt.Errorf("%s is not valid %s at line %d. %s", file, c.name, line, encodingHint)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/confine"
@@ -26,6 +27,8 @@ type Options struct {
 
 type server struct {
 	space *confine.Space
+	// changing makes changes take turns, so that two edits of one file both hold.
+	changing sync.Mutex
 }
 
 // New returns the server. It opens no root until a call needs it.
@@ -46,6 +49,11 @@ func New(opts Options) (*tool.Server, error) {
 	f := &server{space: space}
 	s := tool.NewServer("files", "Files in "+strings.Join(space.Roots(), ", ")+". Relative paths start at the first of these folders.")
 	f.addReaders(s)
+	if opts.Write {
+		f.addWriters(s)
+	}
+	f.addResources(s)
+	tool.AddPrompt(s, tool.Prompt{Name: "review", Description: "Review the code in a file or folder."}, f.review)
 	return s, nil
 }
 
@@ -62,6 +70,42 @@ func (f *server) addReaders(s *tool.Server) {
 			"Folders end in /, links in @. With no path, it also names the allowed folders.",
 		ReadOnly: true,
 	}, f.list).Preview(func(_ context.Context, in listArgs) tool.Effect { return f.effectAt(in.Path) })
+	tool.Add(s, tool.Spec{
+		Name: "find",
+		Description: "Find files and folders by name with a glob. Use it to locate a file; use search to look inside files. " +
+			"Skips what Git ignores. A lower-case pattern matches any case.",
+		ReadOnly: true,
+	}, f.find).Preview(func(_ context.Context, in findArgs) tool.Effect { return f.effectAt(in.Path) })
+	tool.Add(s, tool.Spec{
+		Name: "search",
+		Description: "Search the contents of files for text or a regular expression, like grep, and get path:line:text for each match. " +
+			"Use it to find where something is written. Matches lie within one line. Skips binaries and what Git ignores.",
+		ReadOnly: true,
+	}, f.search).Preview(func(_ context.Context, in searchArgs) tool.Effect { return f.effectAt(in.Path) })
+}
+
+func (f *server) addWriters(s *tool.Server) {
+	tool.Add(s, tool.Spec{
+		Name: "write",
+		Description: "Create a text file and its folders, or replace a file's whole content, which the user may have to confirm. " +
+			"Use edit to change part of a file.",
+		Destructive: true, Idempotent: true,
+	}, f.write).Preview(f.previewWrite)
+	tool.Add(s, tool.Spec{
+		Name: "edit",
+		Description: "Replace exact text in a file, and get the diff. Use it for any change to an existing file. " +
+			"The old text must occur once, so include enough of its surroundings. Line ends and encoding are kept.",
+	}, f.edit).Preview(func(_ context.Context, in editArgs) tool.Effect { return f.effectAt(in.Path) })
+	tool.Add(s, tool.Spec{
+		Name:        "move",
+		Description: "Move or rename a file or folder, creating the folders above it. The user may have to confirm replacing a file.",
+		Destructive: true,
+	}, f.move).Preview(f.previewMove)
+	tool.Add(s, tool.Spec{
+		Name:        "delete",
+		Description: "Delete a file, a link or an empty folder for good. The user may have to confirm it.",
+		Destructive: true, Idempotent: true,
+	}, f.delete).Preview(f.previewDelete)
 }
 
 // effectAt tells rules what the path argument really names.
@@ -70,5 +114,9 @@ func (f *server) effectAt(path string) tool.Effect {
 	if err != nil {
 		return tool.Effect{}
 	}
+	return effectOn(p)
+}
+
+func effectOn(p confine.Path) tool.Effect {
 	return tool.Effect{Resolved: map[string][]string{"path": p.Spellings()}}
 }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"io/fs"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/confine"
@@ -21,13 +20,8 @@ func (f *server) list(ctx context.Context, in listArgs) (string, error) {
 		return "", err
 	}
 	found := &results{limit: maxListed}
-	opts := confine.WalkOptions{Depth: max(in.Depth, 1), Ignored: in.Depth <= 1, Unreadable: found.skip}
-	err = dir.Walk(ctx, opts, func(e *confine.Entry) error {
-		if found.tooLate(e.Rel) {
-			return fs.SkipDir
-		}
+	err = found.walk(ctx, dir, confine.WalkOptions{Depth: max(in.Depth, 1), Ignored: in.Depth <= 1}, func(e *confine.Entry) {
 		found.add(item{path: e.Rel, text: shown(e.Rel) + mark(e.Type)})
-		return nil
 	})
 	if err != nil {
 		return "", err
@@ -37,15 +31,4 @@ func (f *server) list(ctx context.Context, in listArgs) (string, error) {
 		listing = "[Allowed folders: " + strings.Join(f.space.Roots(), ", ") + "]\n" + listing
 	}
 	return listing, nil
-}
-
-// mark returns what follows a name to show its type, as in ls -F.
-func mark(kind fs.FileMode) string {
-	switch {
-	case kind.IsDir():
-		return "/"
-	case kind&fs.ModeSymlink != 0:
-		return "@"
-	}
-	return ""
 }

@@ -27,23 +27,23 @@ type page struct {
 // page returns as much of what in asks for as fits in chars characters and size
 // bytes. It ends at a line end, unless one line is longer than that.
 func (src *source) page(ctx context.Context, in readArgs, chars, size int) (page, error) {
-	if bytes.IndexByte(src.head, 0) >= 0 && src.encoding == nil {
-		return page{}, src.check(src, string(src.head), 1)
+	if src.binary() {
+		return page{}, src.notText()
 	}
 	p := page{start: position{max(in.Offset, 1), max(in.Column, 1)}}
 	if in.Offset < 0 {
-		total, err := skipLines(ctx, src.text(), math.MaxInt)
+		total, err := skipLines(ctx, src.lines(), math.MaxInt)
 		if err != nil {
 			return page{}, err
 		}
 		p.start.line = max(total+in.Offset+1, 1)
 	}
-	r := src.text()
+	r := src.lines()
 	if err := src.seek(ctx, r, p.start); err != nil {
 		return page{}, err
 	}
 	size = min(size, chars*utf8.UTFMax)
-	window, err := readLines(r, in.Limit, size+1, src.size)
+	window, err := readLines(r, in.Limit, size+1, src.info.Size())
 	if err != nil {
 		return page{}, err
 	}
@@ -57,9 +57,9 @@ func (src *source) page(ctx context.Context, in readArgs, chars, size int) (page
 		}
 	}
 	if p.text == "" {
-		return p, src.check(src, window, p.start.line) // no character starts anywhere in it
+		return p, src.check(window, p.start.line) // no character starts anywhere in it
 	}
-	return p, src.check(src, p.text, p.start.line)
+	return p, src.check(p.text, p.start.line)
 }
 
 func (src *source) seek(ctx context.Context, r *bufio.Reader, to position) error {

@@ -1,7 +1,9 @@
 package files
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/patchbay/patchbay/internal/confine"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -30,6 +33,18 @@ type item struct {
 	path string
 	line int
 	text string
+}
+
+// walk visits what lies below dir and could still be among the first items.
+func (r *results) walk(ctx context.Context, dir confine.Path, opts confine.WalkOptions, visit func(*confine.Entry)) error {
+	opts.Unreadable = r.skip
+	return dir.Walk(ctx, opts, func(e *confine.Entry) error {
+		if r.tooLate(e.Rel) {
+			return fs.SkipDir
+		}
+		visit(e)
+		return nil
+	})
 }
 
 func (r *results) add(items ...item) {
