@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -23,13 +24,18 @@ var hostKeys = []string{
 
 // check finds what decoding lets through: misspelt keys, and values that are
 // outside their range. It walks the value v at key beside its Go type t.
-func (d *document) check(cfg *Config, key jsontext.Pointer, v rawjson.Value, t reflect.Type) error {
+func (d *Document) check(cfg *Config, key jsontext.Pointer, v rawjson.Value, t reflect.Type) error {
 	switch t.Kind() {
 	case reflect.Pointer:
 		return d.check(cfg, key, v, t.Elem())
 	case reflect.Int, reflect.Float64:
 		if v[0] == '-' {
 			return d.errorAt(key, "%s cannot be negative", dotted(key))
+		}
+	case reflect.String:
+		// "C:\temp\new" is valid text, with a tab and a line feed in it.
+		if s := rawjson.Unquote(v); len(s) > 2 && s[1] == ':' && strings.ContainsAny(s[2:3], "\\\b\f\n\r\t") && strings.ContainsAny(s, "\b\f\n\r\t") {
+			return d.errorAt(key, "a backslash in %s starts an escape, such as \\t for a tab. Write each backslash of a path twice", dotted(key))
 		}
 	case reflect.Slice:
 		for i, item := range rawjson.AsArray(v) {
@@ -54,7 +60,7 @@ func (d *document) check(cfg *Config, key jsontext.Pointer, v rawjson.Value, t r
 	return nil
 }
 
-func (d *document) checkKey(cfg *Config, key jsontext.Pointer, m rawjson.Member, table reflect.Type) error {
+func (d *Document) checkKey(cfg *Config, key jsontext.Pointer, m rawjson.Member, table reflect.Type) error {
 	var known []string
 	for field := range table.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -73,16 +79,21 @@ func (d *document) checkKey(cfg *Config, key jsontext.Pointer, m rawjson.Member,
 	if isServer && slices.Contains(hostKeys, m.Name) {
 		return nil
 	}
+	if isServer && d.JSON {
+		known = append(known, slices.Sorted(maps.Keys(jsonAliases))...)
+	}
 	meant := text.Misspelt(m.Name, known)
 	switch {
+	case slices.Contains(known, m.Name+"s"):
+		meant = m.Name + "s"
 	case isServer && jsonAliases[m.Name] != "":
 		meant = jsonAliases[m.Name]
 	case isServer && m.Name == "disabled":
-		meant = "enabled"
+		return d.errorAt(key, "unknown key %q. Write enabled = false to turn a server off", m.Name)
 	}
 	switch {
 	case meant != "":
-		return d.errorAt(key, "unknown key %q. Did you mean %q?", m.Name, meant)
+		return d.misspelt(key, meant)
 	case !isServer && !isTop: // no host has these tables, and a rule read in part could allow too much
 		return d.errorAt(key, "unknown key %q. The keys here are %s", m.Name, text.List(known, "and"))
 	case !cfg.Foreign:
@@ -91,7 +102,15 @@ func (d *document) checkKey(cfg *Config, key jsontext.Pointer, m rawjson.Member,
 	return nil
 }
 
-func (d *document) checkRules(rules []Rule) error {
+func (d *Document) misspelt(key jsontext.Pointer, meant string) *Error {
+	fault := d.errorAt(key, "unknown key %q. Did you mean %q?", key.LastToken(), meant)
+	if line := d.line(fault.Line); strings.Contains(line, key.LastToken()) {
+		fault.Corrected = Redact(strings.TrimSpace(strings.Replace(line, key.LastToken(), meant, 1)))
+	}
+	return fault
+}
+
+func (d *Document) checkRules(rules []Rule) error {
 	for i := range rules {
 		rule := &rules[i]
 		fault := d.errorAt(jsontext.Pointer("/rules/"+strconv.Itoa(i)), "")

@@ -3,8 +3,12 @@ package config
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/patchbay/patchbay/internal/text"
 )
 
 // Resolve expands a server's variables in place, and says why the server cannot
@@ -49,7 +53,7 @@ func (src Source) expand(table any) error {
 		if mode == "" {
 			return s, nil
 		}
-		if mode == "path" && (s == "~" || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, `~\`)) {
+		if mode == "path" && !src.KeepTilde && (s == "~" || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, `~\`)) {
 			s = "${userHome}" + s[1:]
 		}
 		return src.expandText(s)
@@ -129,11 +133,11 @@ func (src Source) lookup(reference string) (string, error) {
 	if secret, ok := strings.CutPrefix(name, "secret:"); ok && src.Secret != nil {
 		return src.Secret(secret)
 	}
-	switch name {
-	case "userHome":
-		return os.UserHomeDir()
-	case "workspaceFolder":
-		return os.Getwd()
+	if file, ok := strings.CutPrefix(name, "file:"); ok {
+		return readValue(file)
+	}
+	if value := editorVariable(name); value != nil {
+		return value()
 	}
 	name = strings.TrimPrefix(name, "env:")
 	value, ok := src.env(name)
@@ -144,6 +148,55 @@ func (src Source) lookup(reference string) (string, error) {
 		return "", &UnsetError{name}
 	}
 	return value, nil
+}
+
+// editorVariable returns what finds the value of one of the variables that
+// editors define, or nil for any other name.
+func editorVariable(name string) func() (string, error) {
+	switch name {
+	case "userHome":
+		return os.UserHomeDir
+	case "workspaceFolder":
+		return os.Getwd
+	case "workspaceFolderBasename":
+		return func() (string, error) {
+			dir, err := os.Getwd()
+			return filepath.Base(dir), err
+		}
+	case "pathSeparator", "/":
+		return func() (string, error) { return string(filepath.Separator), nil }
+	}
+	return nil
+}
+
+func readValue(file string) (string, error) {
+	if rest, ok := strings.CutPrefix(file, "~/"); ok {
+		home, _ := os.UserHomeDir()
+		file = filepath.Join(home, rest)
+	}
+	data, err := Read(file)
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	return strings.TrimSpace(string(data)), err
+}
+
+// Variables returns the names of the environment variables that a config from
+// [Parse] needs, for its enabled servers.
+func (c *Config) Variables() []string {
+	var names []string
+	src := Source{
+		LookupEnv: func(name string) (string, bool) { names = append(names, name); return "-", true },
+		Secret:    func(string) (string, error) { return "-", nil },
+	}
+	for _, server := range c.Servers {
+		if server.On() {
+			_ = src.Resolve(server.Clone())
+			names = append(names, server.EnvVars...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (src Source) env(name string) (string, bool) {

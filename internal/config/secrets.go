@@ -1,10 +1,16 @@
 package config
 
 import (
+	"maps"
 	"net/url"
 	"os"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
 const minNamedSecret = 8 // shorter values under such names are mostly flags, like USE_TOKEN=1
@@ -12,6 +18,11 @@ const minNamedSecret = 8 // shorter values under such names are mostly flags, li
 // LooksSecret reports whether a variable or header is taken to hold a credential.
 func LooksSecret(name, value string) bool {
 	name = strings.ToUpper(name)
+	for _, pointer := range []string{"_FILE", "_PATH", "_DIR", "_VAR"} { // these say where a credential is
+		if strings.HasSuffix(name, pointer) {
+			return false
+		}
+	}
 	for _, word := range []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "AUTHORIZATION"} {
 		if strings.Contains(name, word) {
 			return len(value) >= minNamedSecret
@@ -20,40 +31,131 @@ func LooksSecret(name, value string) bool {
 	return false
 }
 
+// credentialPatterns find a credential in free text, as their last group: after
+// a name, after a flag, as a URL's password, or by its issuer's prefix.
+var credentialPatterns = sync.OnceValue(func() []*regexp.Regexp {
+	const (
+		name  = `(?i:token|key|secret|password|authorization)`
+		value = `(?i:bearer |basic |token )?([^\s"'“”,&{}\[\]$/~.<][^\s"'“”,&{}\[\]]{7,})`
+	)
+	return []*regexp.Regexp{
+		regexp.MustCompile(name + `["'”]?\s*[=:]\s*["'“]?` + value),
+		regexp.MustCompile(`(?:^|[\s"'])--[\w-]*` + name + `(?: |["'],\s*["'])` + value),
+		regexp.MustCompile(`://[^\s/:@"']*:([^\s/@"'$][^\s/@"']*)@`),
+		regexp.MustCompile(`\b((?:gh[opsu]_|github_pat_|glpat-|xox[abp]-|sk-|sk_live_|AKIA)[\w-]{16,})`),
+	}
+})
+
+// Credentials returns what looks like a token, key or password in free text,
+// such as a command line or a line of a config.
+func Credentials(s string) []string {
+	var found []string
+	for _, pattern := range credentialPatterns() {
+		for _, match := range pattern.FindAllStringSubmatch(s, -1) {
+			if value := match[1]; !strings.HasPrefix(value, "--") && !strings.Contains(value, `:\`) && !slices.Contains(found, value) {
+				found = append(found, value)
+			}
+		}
+	}
+	return found
+}
+
+// Redact hides the [Credentials] in s, and the other values given.
+func Redact(s string, known ...string) string {
+	all := slices.Concat(known, Credentials(s))
+	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range all {
+		if value != "" {
+			s = strings.ReplaceAll(s, value, "***")
+		}
+	}
+	return s
+}
+
+// A Credential is a secret that is written out in a server's table.
+type Credential struct {
+	// Key is the table's key, or the name of the variable or header.
+	Key   string
+	Value string
+}
+
+// Credentials returns the secrets in the server's table, in a fixed order.
+func (s *Server) Credentials() []Credential {
+	var found []Credential
+	add := func(key string, values ...string) {
+		for _, value := range values {
+			seen := slices.ContainsFunc(found, func(c Credential) bool { return c.Value == value })
+			if value != "" && !seen && !strings.Contains(value, "${") {
+				found = append(found, Credential{key, value})
+			}
+		}
+	}
+	if len(s.Args) > 0 {
+		add("args", Credentials(strings.Join(s.Args, " "))...)
+	}
+	for _, values := range []map[string]Scalar{s.Env, s.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if value := namedSecret(name, string(values[name])); value != "" {
+				add(name, value)
+			} else {
+				add(name, Credentials(string(values[name]))...)
+			}
+		}
+	}
+	for _, m := range s.Entry().Without("args", "env", "http_headers") {
+		value := rawjson.Unquote(m.Value)
+		if add(m.Name, namedSecret(m.Name, value)); strings.Contains(value, "://") {
+			add(m.Name, Credentials(value)...)
+		}
+	}
+	return found
+}
+
+// ReplaceText rewrites the text of each key in which variables are expanded.
+func (s *Server) ReplaceText(rewrite func(string) string) {
+	_ = eachString(reflect.ValueOf(s), "", func(tag reflect.StructTag, text string) (string, error) {
+		if tag.Get("expand") == "" {
+			return text, nil
+		}
+		return rewrite(text), nil
+	})
+}
+
+// namedSecret returns the credential in the value of a variable or header, or "".
+func namedSecret(name, value string) string {
+	if scheme, credential, ok := strings.Cut(value, " "); ok && strings.EqualFold(scheme, "Bearer") {
+		return credential
+	}
+	if LooksSecret(name, value) {
+		return value
+	}
+	return ""
+}
+
 // Secrets returns the credentials in the config and in the environment.
 func (c *Config) Secrets() []string {
 	var found []string
-	named := func(name, value string) {
-		if scheme, credential, ok := strings.Cut(value, " "); ok && strings.EqualFold(scheme, "Bearer") {
-			found = append(found, credential)
-		} else if LooksSecret(name, value) {
-			found = append(found, value)
-		}
-	}
 	_ = eachString(reflect.ValueOf(c), "", func(tag reflect.StructTag, s string) (string, error) {
 		if _, ok := tag.Lookup("secret"); ok && !strings.Contains(s, "${") {
 			found = append(found, s)
 		}
 		if u, err := url.Parse(s); err == nil && u.Host != "" {
-			if password, ok := u.User.Password(); ok {
-				found = append(found, password)
-			}
+			password, _ := u.User.Password()
+			found = append(found, password)
 			for name, values := range u.Query() {
-				named(name, values[0])
+				found = append(found, namedSecret(name, values[0]))
 			}
 		}
 		return s, nil
 	})
 	for _, server := range c.Servers {
-		for _, values := range []map[string]Scalar{server.Env, server.Headers} {
-			for name, value := range values {
-				named(name, string(value))
-			}
+		for _, credential := range server.Credentials() {
+			found = append(found, credential.Value)
 		}
 	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		named(name, value)
+		found = append(found, namedSecret(name, value))
 	}
-	return found
+	return slices.DeleteFunc(found, func(s string) bool { return s == "" })
 }

@@ -5,7 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
 // A Server is one table of mcp_servers: a child process, a URL or a built-in.
@@ -105,6 +110,47 @@ func (s *Server) IdleTimeout() time.Duration { return seconds(s.IdleSeconds) }
 func seconds(n float64) time.Duration {
 	const year = 365 * 24 * 60 * 60 // as good as no limit, and far from overflow
 	return time.Duration(min(n, year) * float64(time.Second))
+}
+
+// Entry returns the server's table as it is written in a config.
+func (s *Server) Entry() rawjson.Object {
+	all, first := rawjson.ObjectOf(s), rawjson.Object{}
+	for _, key := range []string{"builtin", "command", "args", "url"} {
+		if all.Has(key) {
+			first, all = first.With(key, all.Get(key)), all.Without(key)
+		}
+	}
+	return append(first, all...)
+}
+
+// Clone returns a copy that shares nothing with s.
+func (s *Server) Clone() *Server {
+	clone := &Server{Name: s.Name, Err: s.Err}
+	_ = rawjson.Decode(rawjson.Of(s), clone)
+	return clone
+}
+
+// IsPatchbay reports whether the server is a Patchbay gateway.
+func (s *Server) IsPatchbay() bool {
+	name := strings.ToLower(s.Command[strings.LastIndexAny(s.Command, `/\`)+1:])
+	self, _ := os.Executable()
+	return slices.Contains(s.Args, "serve") && (strings.TrimSuffix(name, ".exe") == "patchbay" || sameFile(s.Command, self))
+}
+
+// PatchbayConfig returns the config that a Patchbay gateway is told to read, or "".
+func (s *Server) PatchbayConfig() string {
+	for i, arg := range s.Args {
+		if file, ok := strings.CutPrefix(arg, "--config="); ok {
+			return file
+		}
+		if arg == "--config" && i+1 < len(s.Args) {
+			return s.Args[i+1]
+		}
+	}
+	if home := s.Env["PATCHBAY_HOME"]; home != "" && s.Env["PATCHBAY_CONFIG"] == "" {
+		return HomeAt(string(home)).Config
+	}
+	return string(s.Env["PATCHBAY_CONFIG"])
 }
 
 // check reports a table that does not describe exactly one server.

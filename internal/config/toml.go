@@ -2,11 +2,13 @@ package config
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -20,7 +22,7 @@ var codexKeys = []string{
 	"notify", "profile", "profiles", "projects", "sandbox_mode", "shell_environment_policy", "tui",
 }
 
-func (d *document) readTOML(cfg *Config) (rawjson.Object, error) {
+func (d *Document) readTOML() error {
 	offsets := sync.OnceValue(func() map[jsontext.Pointer]int { return tomlOffsets(d.data) })
 	d.offset = func(key jsontext.Pointer) int {
 		if offset, ok := offsets()[key]; ok {
@@ -33,20 +35,23 @@ func (d *document) readTOML(cfg *Config) (rawjson.Object, error) {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := syntax.Position()
-			return nil, d.errorAtLine(line, column, cause)
+			return d.errorAtLine(line, column, cause)
 		}
-		return nil, &Error{File: d.file, Cause: cause}
+		return &Error{File: d.File, Cause: cause}
 	}
-	tree, err := table(parsed)
+	tree, err := json.Marshal(parsed, json.Deterministic(true))
 	if err != nil {
-		return nil, d.wrongValue(err)
+		return d.wrongValue("", err)
 	}
-	// Codex's model is a name, where Patchbay's is a table.
-	if tree.Get("model").Kind() == '"' {
-		cfg.Foreign, tree = true, tree.Without("model")
-	}
-	cfg.Foreign = cfg.Foreign || slices.ContainsFunc(codexKeys, tree.Has)
-	return tree, nil
+	d.Tree = rawjson.AsObject(tree)
+	return nil
+}
+
+// Foreign reports whether the file is a host's rather than Patchbay's own.
+func (d *Document) Foreign() bool {
+	return d.JSON || slices.ContainsFunc(codexKeys, d.Tree.Has) ||
+		d.Tree.Get("model").Kind() == '"' || // Codex's model is a name, where Patchbay's is a table
+		filepath.Base(filepath.Dir(d.File)) == ".codex"
 }
 
 // tomlOffsets finds where each table and key of a valid document is first written.
