@@ -132,6 +132,35 @@ func namedSecret(name, value string) string {
 	return ""
 }
 
+// urlSecrets returns the credentials in a URL, both as written and decoded. It
+// does not parse one strictly: a database's may name several hosts, or none.
+func urlSecrets(s string) []string {
+	scheme, rest, ok := strings.Cut(s, "://")
+	if !ok || strings.ContainsAny(scheme, " \n") {
+		return nil
+	}
+	var found []string
+	add := func(written string, unescape func(string) (string, error)) {
+		decoded, _ := unescape(written)
+		found = append(found, written, decoded)
+	}
+	rest, query, _ := strings.Cut(rest, "?")
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		_, password, _ := strings.Cut(authority[:at], ":")
+		add(password, url.PathUnescape)
+	}
+	query, _, _ = strings.Cut(query, "#")
+	for option := range strings.SplitSeq(query, "&") {
+		name, value, _ := strings.Cut(option, "=")
+		if strings.HasSuffix(strings.ToLower(name), "password") || LooksSecret(name, value) {
+			add(value, url.QueryUnescape)
+			add(value, url.PathUnescape) // libpq reads + as itself
+		}
+	}
+	return found
+}
+
 // Secrets returns the credentials in the config and in the environment.
 func (c *Config) Secrets() []string {
 	var found []string
@@ -139,13 +168,7 @@ func (c *Config) Secrets() []string {
 		if _, ok := tag.Lookup("secret"); ok && !strings.Contains(s, "${") {
 			found = append(found, s)
 		}
-		if u, err := url.Parse(s); err == nil && u.Host != "" {
-			password, _ := u.User.Password()
-			found = append(found, password)
-			for name, values := range u.Query() {
-				found = append(found, namedSecret(name, values[0]))
-			}
-		}
+		found = append(found, urlSecrets(strings.TrimSpace(s))...)
 		return s, nil
 	})
 	for _, server := range c.Servers {
