@@ -1,0 +1,249 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/tool"
+)
+
+const (
+	// postgresFormats makes values exact and alike, whatever the server's defaults.
+	postgresFormats = `SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`
+
+	// A held cursor is run at COMMIT, so until this one is closed, a COMMIT fails and rolls back.
+	armCommitTrap   = `DECLARE commit_trap CURSOR WITH HOLD FOR SELECT current_setting('patchbay.no_such_setting')`
+	closeCommitTrap = `CLOSE commit_trap`
+
+	maxPostgresRow = 32 * maxBytes // a larger one is refused before it is read into memory
+)
+
+func postgres(u *url.URL) (dialect, error) {
+	// Written out again, the password is escaped in the one way that both parsers read alike.
+	dsn := "postgres://" + strings.TrimPrefix(strings.TrimPrefix(u.String(), u.Scheme+":"), "//")
+	escapes := sync.OnceValue(compilePostgresEscapes)
+	return dialect{
+		name:         "PostgreSQL",
+		placeholders: "$1, $2",
+		connect: func(ctx context.Context, _ mode) (session, error) {
+			conn, err := dialPostgres(ctx, dsn)
+			if err != nil {
+				return nil, err
+			}
+			return &postgresSession{conn: conn, escapes: escapes()}, nil
+		},
+		tables:   postgresTables,
+		describe: []string{postgresColumns, postgresKeys},
+		noTable:  `^relation "(.+)" does not exist`,
+		noColumn: `^column (.+?) (?:of relation .+ )?does not exist\.$`, // unless the server has a hint of its own
+	}, nil
+}
+
+func dialPostgres(ctx context.Context, dsn string) (*pgconn.PgConn, error) {
+	config, err := pgconn.ParseConfig(dsn)
+	if err != nil {
+		if malformed, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+			malformed.ConnString = "dsn"
+		}
+		return nil, &tool.Error{What: "Cannot connect to PostgreSQL", Why: err.Error(), Next: "Correct dsn."}
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	config.MaxProtocolMessageBodyLen = maxPostgresRow
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "patchbay")
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, unreachable("PostgreSQL", err)
+	}
+	return conn, nil
+}
+
+type postgresSession struct {
+	conn    *pgconn.PgConn
+	escapes postgresEscapes
+	vetted  bool // its account can be held to reading
+	spent   bool // a cancel request may still be on its way, and would hit the next call
+}
+
+func (s *postgresSession) exec(ctx context.Context, sql string) error {
+	return s.conn.Exec(ctx, sql).Close()
+}
+
+func (s *postgresSession) reset(ctx context.Context) bool {
+	return !s.spent && s.exec(ctx, "ROLLBACK") == nil && s.exec(ctx, "DISCARD ALL") == nil
+}
+
+func (s *postgresSession) alive(ctx context.Context) bool { return s.conn.Ping(ctx) == nil }
+
+// close waits for the cancel request that the driver sends when a call's context ends.
+func (s *postgresSession) close() {
+	ctx, cancel := cleanupContext()
+	defer cancel()
+	_ = s.conn.Close(ctx)
+	select {
+	case <-s.conn.CleanupDone():
+	case <-ctx.Done():
+	}
+}
+
+func (s *postgresSession) run(ctx context.Context, st statement, out sink) (changed int64, err error) {
+	if st.mode == writing {
+		changed, err = s.write(ctx, st, out)
+	} else {
+		err = s.read(ctx, st, out)
+	}
+	return changed, explainPostgres(err, st.mode)
+}
+
+// read runs one statement in a read-only transaction, which is never committed.
+func (s *postgresSession) read(ctx context.Context, st statement, out sink) error {
+	if err := s.exec(ctx, "BEGIN READ ONLY; "+postgresFormats); err != nil {
+		return err
+	}
+	if st.mode == reading {
+		if err := s.vet(ctx, st.sql); err != nil {
+			return err
+		}
+	}
+	described, params, err := s.prepare(ctx, st)
+	if err != nil {
+		return err
+	}
+	if len(described.Fields) == 0 { // DO, COPY, ANALYZE and PREPARE TRANSACTION all pass as read-only
+		return notReadOnly("PostgreSQL says that it is not a query")
+	}
+	result := s.conn.ExecPrepared(ctx, "", params, nil, nil)
+	if !streamPostgres(result, out) {
+		s.spent = true
+		_ = s.conn.CancelRequest(ctx) // if it fails, the rest is read and dropped
+		_, _ = result.Close()
+		return nil
+	}
+	if _, err := result.Close(); err != nil {
+		return err
+	}
+	return s.checkUnwritten(ctx)
+}
+
+func (s *postgresSession) write(ctx context.Context, st statement, out sink) (changed int64, err error) {
+	if regexp.MustCompile(`(?im)(^|;)\s*copy\b[^;]*\b(from\s+stdin|to\s+stdout)\b`).MatchString(st.sql) {
+		return 0, errors.New("COPY has no STDIN or STDOUT here. Use INSERT or SELECT.")
+	}
+	// Statements after a ROLLBACK in the script would run outside the transaction, so they get a read-only one.
+	if err := s.exec(ctx, "SET default_transaction_read_only = on"); err != nil {
+		return 0, err
+	}
+	if err := s.exec(ctx, "BEGIN READ WRITE; "+postgresFormats+"; "+armCommitTrap); err != nil {
+		return 0, err
+	}
+	collect := func(result *pgconn.ResultReader) error {
+		streamPostgres(result, out)
+		tag, err := result.Close()
+		if !tag.Select() {
+			changed += tag.RowsAffected()
+		}
+		return err
+	}
+	if len(st.params) > 0 {
+		var params [][]byte
+		if _, params, err = s.prepare(ctx, st); err == nil {
+			err = collect(s.conn.ExecPrepared(ctx, "", params, nil, nil))
+		}
+	} else {
+		results := s.conn.Exec(ctx, st.sql)
+		for results.NextResult() && collect(results.ResultReader()) == nil {
+		}
+		err = results.Close()
+	}
+	if s.conn.TxStatus() == 'I' {
+		return 0, errOwnCommit
+	}
+	if err != nil {
+		return 0, err
+	}
+	return changed, s.exec(ctx, closeCommitTrap+"; COMMIT")
+}
+
+// prepare parses st as the unnamed statement, and returns its parameters as text.
+func (s *postgresSession) prepare(ctx context.Context, st statement) (*pgconn.StatementDescription, [][]byte, error) {
+	described, err := s.conn.Prepare(ctx, "", st.sql, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(described.ParamOIDs) != len(st.params) {
+		return nil, nil, wrongParams(len(described.ParamOIDs), len(st.params))
+	}
+	const textOID, jsonOID, varcharOID, jsonbOID = 25, 114, 1043, 3802
+	params := make([][]byte, len(st.params))
+	for i, param := range st.params {
+		switch oid := described.ParamOIDs[i]; {
+		case param.Kind() == 'n':
+		case param.Kind() == '[' && oid != textOID && oid != varcharOID && oid != jsonOID && oid != jsonbOID:
+			params[i] = []byte(postgresArray(param))
+		default:
+			params[i] = []byte(rawjson.Plain(param))
+		}
+	}
+	return described, params, nil
+}
+
+// postgresArray writes a JSON array, or one of its items, as an array literal.
+func postgresArray(v jsontext.Value) string {
+	switch v.Kind() {
+	case 'n':
+		return null
+	case '[':
+		var items []string
+		for _, item := range rawjson.AsArray(v) {
+			items = append(items, postgresArray(item))
+		}
+		return "{" + strings.Join(items, ",") + "}"
+	}
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(rawjson.Plain(v), `\`, `\\`), `"`, `\"`) + `"`
+}
+
+// streamPostgres reports whether out took every row.
+func streamPostgres(result *pgconn.ResultReader, out sink) bool {
+	if fields := result.FieldDescriptions(); len(fields) > 0 {
+		columns := make([]string, len(fields))
+		for i, field := range fields {
+			columns[i] = field.Name
+		}
+		out.start(columns)
+	}
+	for result.NextRow() {
+		if !out.add(result.Values()) {
+			return false
+		}
+	}
+	return true
+}
+
+func explainPostgres(err error, m mode) error {
+	if _, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		return rowTooLarge()
+	}
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok:
+		return err
+	case e.Code == "25006" && m == reading: // read_only_sql_transaction
+		return notReadOnly(e.Message)
+	case e.Code == "42601" && e.Routine == "exec_parse_message":
+		return errOneStatement
+	case e.Code == "42601" && e.Position > 0: // syntax_error
+		return fmt.Errorf("%s (character %d). Correct the SQL; placeholders are $1, $2.", e.Message, e.Position)
+	}
+	return &tool.Error{What: e.Message, Why: e.Detail, Next: e.Hint}
+}

@@ -1,0 +1,237 @@
+package sql
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
+	"github.com/ncruces/go-sqlite3/ext/rtree"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/tool"
+)
+
+const sqliteLockWait = 10 * time.Second
+
+func sqlite(path string, private []string) dialect {
+	return dialect{
+		name:         "SQLite",
+		placeholders: "?",
+		connect:      func(_ context.Context, m mode) (session, error) { return openSQLite(path, private, m) },
+		tables:       sqliteTables,
+		describe:     []string{sqliteDefinitions, sqliteColumns},
+		noTable:      `no such table: (.+)\.$`,
+		noColumn:     `(?:no such column:|has no column named) (.+?)(?: - should this|\.$)`,
+	}
+}
+
+type sqliteSession struct {
+	conn  *sqlite3.Conn
+	path  string
+	file  fs.FileInfo
+	guard sqliteGuard
+	spent bool // it has grown to its memory limit, and never shrinks
+}
+
+func openSQLite(path string, private []string, m mode) (session, error) {
+	resolved, file, err := locateSQLite(path, private)
+	if err != nil {
+		return nil, err
+	}
+	flags := sqlite3.OPEN_READONLY
+	if m == writing {
+		flags = sqlite3.OPEN_READWRITE
+	}
+	conn, err := sqlite3.OpenFlags(resolved, flags)
+	if err != nil {
+		return nil, fmt.Errorf("Cannot open %s: %w. Check its permissions.", resolved, err)
+	}
+	s := &sqliteSession{conn: conn, path: path, file: file, guard: sqliteGuard{writing: m == writing}}
+	if err := errors.Join(conn.BusyTimeout(sqliteLockWait), fts5.Register(conn), rtree.Register(conn), s.guard.install(conn)); err != nil {
+		s.close()
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+// A reader is allowed nothing that leaves state.
+func (s *sqliteSession) reset(context.Context) bool { return !s.spent }
+
+// alive notices a file that was replaced, which an open connection would go on reading.
+func (s *sqliteSession) alive(context.Context) bool {
+	now, err := os.Stat(s.path)
+	return err == nil && os.SameFile(s.file, now)
+}
+
+// close rolls back what was not committed.
+func (s *sqliteSession) close() { _ = s.conn.Close() }
+
+func (s *sqliteSession) run(ctx context.Context, st statement, out sink) (changed int64, err error) {
+	defer s.recoverMemory(&err)
+	defer s.conn.SetInterrupt(s.conn.SetInterrupt(ctx))
+	s.guard.denied = nil
+	if st.mode != writing {
+		_, err = s.runFirst(st, out)
+		return 0, s.explain(err)
+	}
+	if err := s.control("BEGIN IMMEDIATE"); err != nil {
+		return 0, s.explain(err)
+	}
+	for more := true; more; more = st.sql != "" {
+		before := s.conn.TotalChanges()
+		if st.sql, err = s.runFirst(st, out); err != nil {
+			return 0, s.explain(err)
+		}
+		if s.conn.TotalChanges() != before { // otherwise Changes is an earlier statement's
+			changed += s.conn.Changes()
+		}
+	}
+	return changed, s.explain(s.control("COMMIT"))
+}
+
+// recoverMemory turns the driver's panic at its memory limit into an error.
+func (s *sqliteSession) recoverMemory(err *error) {
+	switch p := recover(); {
+	case p == nil:
+	case fmt.Sprint(p) == "sqlite3: out of memory":
+		s.spent = true
+		*err = errors.New("The statement needs more memory than the 256 MiB that SQLite has here. Make it build smaller values.")
+	default:
+		panic(p)
+	}
+}
+
+// control runs a transaction statement, which the guard denies to callers.
+func (s *sqliteSession) control(sql string) error {
+	s.guard.lifted = true
+	defer func() { s.guard.lifted = false }()
+	return s.conn.Exec(sql)
+}
+
+// runFirst runs the first statement of st, and returns the others.
+func (s *sqliteSession) runFirst(st statement, out sink) (rest string, err error) {
+	stmt, rest, err := s.conn.Prepare(st.sql)
+	if err != nil {
+		return "", err
+	}
+	if stmt == nil {
+		return "", errNoStatement
+	}
+	defer stmt.Close()
+	if st.mode != writing && !stmt.ReadOnly() {
+		return "", notReadOnly("SQLite says that it writes")
+	}
+	if !s.holdsStatement(rest) {
+		rest = ""
+	} else if st.mode != writing || len(st.params) > 0 {
+		return "", errOneStatement
+	}
+	if stmt.BindCount() != len(st.params) {
+		return "", wrongParams(stmt.BindCount(), len(st.params))
+	}
+	for i, param := range st.params {
+		if err := bindSQLite(stmt, i+1, param); err != nil {
+			return "", err
+		}
+	}
+	return rest, streamSQLite(stmt, st.mode, out)
+}
+
+// holdsStatement reports whether sql is more than comments and semicolons.
+func (s *sqliteSession) holdsStatement(sql string) bool {
+	if sql == "" {
+		return false
+	}
+	stmt, _, err := s.conn.Prepare(sql)
+	defer stmt.Close()
+	return stmt != nil || err != nil
+}
+
+func bindSQLite(stmt *sqlite3.Stmt, i int, param jsontext.Value) error {
+	switch param.Kind() {
+	case 'n':
+		return stmt.BindNull(i)
+	case 't', 'f':
+		return stmt.BindBool(i, param.Kind() == 't')
+	case '0':
+		if n, err := strconv.ParseInt(string(param), 10, 64); err == nil {
+			return stmt.BindInt64(i, n)
+		}
+		// An integer too large for SQLite goes as text, which keeps its digits.
+		if f, err := strconv.ParseFloat(string(param), 64); err == nil && bytes.ContainsAny(param, ".eE") {
+			return stmt.BindFloat(i, f)
+		}
+	}
+	return stmt.BindText(i, rawjson.Plain(param))
+}
+
+func streamSQLite(stmt *sqlite3.Stmt, m mode, out sink) error {
+	// The first step compiles the statement again if the schema has changed, so the columns are read after it.
+	more := stmt.Step()
+	columns := make([]string, stmt.ColumnCount())
+	for i := range columns {
+		columns[i] = stmt.ColumnName(i)
+	}
+	if len(columns) > 0 {
+		out.start(columns)
+	}
+	cells, scratch := make([][]byte, len(columns)), make([]byte, 0, 128)
+	for ; more; more = stmt.Step() {
+		scratch = scratch[:0]
+		for i := range cells {
+			cells[i], scratch = sqliteCell(stmt, i, scratch)
+		}
+		if !out.add(cells) && m != writing {
+			break
+		}
+	}
+	return stmt.Err()
+}
+
+// sqliteCell appends a column's text to scratch, and returns both.
+func sqliteCell(stmt *sqlite3.Stmt, i int, scratch []byte) (cell, grown []byte) {
+	start := len(scratch)
+	switch stmt.ColumnType(i) {
+	case sqlite3.NULL:
+		return nil, scratch
+	case sqlite3.INTEGER:
+		scratch = strconv.AppendInt(scratch, stmt.ColumnInt64(i), 10)
+	case sqlite3.FLOAT:
+		f := stmt.ColumnFloat(i)
+		if scratch = appendFloat(scratch, f, 64); f == math.Trunc(f) && math.Abs(f) < 1e15 {
+			scratch = append(scratch, ".0"...)
+		}
+	case sqlite3.BLOB:
+		scratch = append(appendHex(append(scratch, "x'"...), stmt.ColumnRawBlob(i)), '\'')
+	default:
+		value := stmt.ColumnRawText(i)
+		scratch = append(scratch, value[:min(len(value), maxBytes+1)]...)
+	}
+	return scratch[start:], scratch
+}
+
+func (s *sqliteSession) explain(err error) error {
+	code, ok := errors.AsType[sqlite3.ErrorCode](err)
+	if !ok {
+		return err
+	}
+	switch {
+	case code == sqlite3.AUTH && s.guard.denied != nil:
+		return s.guard.denied
+	case code == sqlite3.NOTADB:
+		return fmt.Errorf("%s is not a SQLite database, or it is encrypted. Check the path in dsn.", s.path)
+	case code == sqlite3.BUSY:
+		return errors.New("The database is locked: another program is in a long transaction. Try again when it has finished.")
+	}
+	return &tool.Error{What: strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")}
+}

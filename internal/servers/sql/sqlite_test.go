@@ -1,0 +1,80 @@
+package sql
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+func TestSQLitePathMustBeADatabase(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "shop.db"), []byte("name,price\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"shpo.db": "does not exist. Did you mean shop.db?", "shop.db": "not a SQLite database", ".": "not a file"} {
+		c := open(t, Options{DSN: filepath.Join(dir, name), Write: true})
+		c.wantError(want, "query", "SELECT * FROM t")
+		c.wantError(want, "execute", "CREATE TABLE t (i)")
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
+		t.Errorf("files were created: %v", entries)
+	}
+}
+
+func TestSQLiteKeepsToItsOwnFile(t *testing.T) {
+	f, state := newFixture(t, engineSQLite), newFixture(t, engineSQLite)
+	f.wantError("another file", "execute", "ATTACH '"+state.dsn+"' AS other")
+	f.wantError("", "execute", "VACUUM INTO '"+f.dsn+".copy'")
+
+	paths := []string{state.dsn}
+	if link := filepath.Join(t.TempDir(), "link.db"); os.Symlink(state.dsn, link) == nil {
+		paths = append(paths, link)
+	}
+	for _, private := range []string{state.dsn, filepath.Dir(state.dsn)} {
+		for _, path := range paths {
+			open(t, Options{DSN: path, Private: []string{private}}).wantError("Patchbay's own state", "query", "SELECT 1")
+		}
+		open(t, Options{DSN: "sqlite://" + f.dsn, Private: []string{private}}).wantRows("1", "SELECT 1")
+	}
+}
+
+func TestSQLiteFollowsAReplacedFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not replace an open file")
+	}
+	f, newer := newFixture(t, engineSQLite), newFixture(t, engineSQLite)
+	f.wantRows("2", "SELECT count(*) FROM t")
+	newer.execute("DELETE FROM t")
+	if err := os.Rename(newer.dsn, f.dsn); err != nil {
+		t.Fatal(err)
+	}
+	f.wantRows("0", "SELECT count(*) FROM t")
+}
+
+func TestSQLiteReadsBesideAWALWriter(t *testing.T) {
+	f := newFixture(t, engineSQLite)
+	writer, err := sqlite3.Open(f.dsn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	for _, step := range [][2]string{{"PRAGMA journal_mode = WAL", "2"}, {"BEGIN; DELETE FROM t", "2"}, {"COMMIT", "0"}} {
+		if err := writer.Exec(step[0]); err != nil {
+			t.Fatal(err)
+		}
+		f.wantRows(step[1], "SELECT count(*) FROM t")
+	}
+}
+
+func TestSQLiteVirtualTables(t *testing.T) {
+	f := newFixture(t, engineSQLite)
+	f.execute(`CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('quick fox');
+		CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (7, 1, 2)`)
+	f.wantRows("quick fox", "SELECT body FROM notes WHERE notes MATCH 'fox'")
+	f.wantRows("7", "SELECT id FROM boxes WHERE low < 5")
+	f.wantRows("1\n2", "SELECT value FROM json_each('[1,2]')")
+	wantParts(t, f.query("PRAGMA table_info(t)"), "2 rows")
+}
