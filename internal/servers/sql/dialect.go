@@ -41,12 +41,11 @@ type statement struct {
 type session interface {
 	// run sends a statement's rows to out, and returns how many rows it changed,
 	// or -1 if the engine does not say. When ctx ends, or out is full and nothing
-	// is being written, the engine stops too.
+	// is being written, the engine stops too. The error wraps errStale if
+	// the session no longer reaches the database, and the statement was not started.
 	run(ctx context.Context, st statement, out sink) (changed int64, err error)
 	// reset drops all that a call left behind, and reports whether it could.
 	reset(ctx context.Context) bool
-	// alive reports whether a session that has been idle still reaches the database.
-	alive(ctx context.Context) bool
 	close()
 }
 

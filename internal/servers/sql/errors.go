@@ -15,6 +15,7 @@ func (r refusal) Error() string { return string(r) }
 const (
 	errNoStatement  refusal = "The SQL holds no statement. Give one, such as SELECT 1."
 	errOneStatement refusal = "The SQL holds several statements. Only execute takes several, and only without params. Send one in each call."
+	errStale        refusal = "The connection to the database was lost. Try again."
 	errOwnCommit    refusal = "The statements were rolled back, because one of them starts or ends a transaction. " +
 		"The call is one transaction already: leave out BEGIN, COMMIT and ROLLBACK."
 )

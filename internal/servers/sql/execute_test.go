@@ -42,7 +42,7 @@ func TestExecuteIsAllOrNothing(t *testing.T) {
 
 func TestExecuteFinishesPastTheRowLimit(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f *fixture) {
-		f.endless("1")
+		f.createHundred()
 		got := f.execute("INSERT INTO t (id) SELECT 10 + a.i * 100 + b.i FROM n a, n b WHERE a.i < 20 RETURNING id")
 		if !strings.HasPrefix(got, "Committed.") {
 			t.Errorf("got %.80q", got)

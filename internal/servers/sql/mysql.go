@@ -23,6 +23,7 @@ const (
 	mysqlNotPreparable = 1295
 	mysqlInsideXA      = 1399
 	mysqlReadOnly      = 1792
+	mysqlIdleTooLong   = 4031
 )
 
 func mysql(u *url.URL) (dialect, error) {
@@ -44,6 +45,7 @@ func mysqlConfig(u *url.URL) (*gomysql.Config, error) {
 	config.Passwd, _ = u.User.Password()
 	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
 	config.TLSConfig, config.Timeout, config.Logger = "preferred", connectTimeout, new(gomysql.NopLogger)
+	config.Params = map[string]string{"autocommit": "1"} // or a catalog query would leave a transaction open
 	if config.DBName = strings.TrimPrefix(u.Path, "/"); config.DBName == "" {
 		return nil, errors.New("dsn names no database. End it with /DATABASE")
 	}
@@ -68,14 +70,16 @@ func mysqlConfig(u *url.URL) (*gomysql.Config, error) {
 	return config, nil
 }
 
-// A mysqlSession lasts for one call, because the driver cannot clear a
-// connection's variables, locks and temporary tables.
+// A mysqlSession runs only one statement of a caller's, because the driver cannot
+// clear a connection's variables, locks and temporary tables.
 type mysqlSession struct {
-	db       *sql.DB
-	conn     *sql.Conn
-	database string
-	id       int64
-	mariaDB  bool
+	db         *sql.DB
+	conn       *sql.Conn
+	database   string
+	id         int64
+	mariaDB    bool
+	restricted bool // its account is vetted, and its transactions are read-only
+	spent      bool
 }
 
 func dialMySQL(ctx context.Context, config *gomysql.Config, m mode) (session, error) {
@@ -94,12 +98,16 @@ func dialMySQL(ctx context.Context, config *gomysql.Config, m mode) (session, er
 		s.close()
 		return nil, unreachable("MySQL", err)
 	}
+	if m == reading {
+		if err := s.restrict(ctx); err != nil {
+			s.close()
+			return nil, err
+		}
+	}
 	return s, nil
 }
 
-func (s *mysqlSession) reset(context.Context) bool { return false }
-
-func (s *mysqlSession) alive(context.Context) bool { return false }
+func (s *mysqlSession) reset(context.Context) bool { return !s.spent }
 
 // close rolls back what was not committed.
 func (s *mysqlSession) close() {
@@ -117,13 +125,9 @@ func (s *mysqlSession) kill() {
 	_, _ = s.db.ExecContext(ctx, fmt.Sprintf("KILL %d", s.id))
 }
 
-func (s *mysqlSession) exec(ctx context.Context, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := s.conn.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *mysqlSession) exec(ctx context.Context, statement string) error {
+	_, err := s.conn.ExecContext(ctx, statement)
+	return err
 }
 
 func (s *mysqlSession) run(ctx context.Context, st statement, out sink) (changed int64, err error) {
@@ -143,16 +147,10 @@ func (s *mysqlSession) run(ctx context.Context, st statement, out sink) (changed
 func newXID() string { return "'" + rand.Text() + "'" }
 
 func (s *mysqlSession) read(ctx context.Context, st statement, out sink) error {
-	if st.mode == reading {
-		if err := s.vet(ctx); err != nil {
-			return err
-		}
-		if err := s.exec(ctx, "SET SESSION TRANSACTION READ ONLY", "XA START "+newXID()); err != nil {
-			return err
-		}
-	}
-	stmt, err := s.conn.PrepareContext(ctx, st.sql)
-	if err != nil {
+	stmt, err := s.beginReading(ctx, st)
+	if errors.Is(err, gomysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) || mysqlNumber(err) == mysqlIdleTooLong {
+		return errStale
+	} else if err != nil {
 		return err
 	}
 	defer stmt.Close()
@@ -161,6 +159,19 @@ func (s *mysqlSession) read(ctx context.Context, st statement, out sink) error {
 		return errors.New("The statement is not a query, and no setting or variable lasts until the next call. Put all that is needed in one SELECT.")
 	}
 	return err
+}
+
+func (s *mysqlSession) beginReading(ctx context.Context, st statement) (*sql.Stmt, error) {
+	if st.mode == reading {
+		s.spent = true
+		if err := s.restrict(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.exec(ctx, "XA START "+newXID()); err != nil {
+			return nil, err
+		}
+	}
+	return s.conn.PrepareContext(ctx, st.sql)
 }
 
 func (s *mysqlSession) write(ctx context.Context, st statement, out sink) (changed int64, err error) {
@@ -229,7 +240,7 @@ func (s *mysqlSession) stream(ctx context.Context, stmt *sql.Stmt, st statement,
 	}
 	columns, cells, targets := make([]string, len(types)), make([][]byte, len(types)), make([]any, len(types))
 	for i, t := range types {
-		columns[i], targets[i] = t.Name(), mysqlCell{text: &cells[i], binary: isBinary(t.DatabaseTypeName())}
+		columns[i], targets[i] = t.Name(), &mysqlCell{text: &cells[i], binary: isBinary(t.DatabaseTypeName()), buffer: []byte{}}
 	}
 	out.start(columns)
 	for rows.Next() {

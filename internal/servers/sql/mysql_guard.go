@@ -10,6 +10,19 @@ import (
 const mysqlReader = `CREATE USER patchbay_reader IDENTIFIED BY 'choose one';
 GRANT SELECT, SHOW VIEW ON %s.* TO patchbay_reader;`
 
+// restrict readies the session for a caller's query.
+func (s *mysqlSession) restrict(ctx context.Context) error {
+	if s.restricted {
+		return nil
+	}
+	if err := s.vet(ctx); err != nil {
+		return err
+	}
+	err := s.exec(ctx, "SET SESSION TRANSACTION READ ONLY")
+	s.restricted = err == nil
+	return err
+}
+
 // vet refuses an account that the transaction would not hold.
 func (s *mysqlSession) vet(ctx context.Context) error {
 	grants, err := s.column(ctx, "SHOW GRANTS")

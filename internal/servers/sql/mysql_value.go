@@ -33,26 +33,30 @@ func isBinary(typeName string) bool {
 type mysqlCell struct {
 	text   *[]byte
 	binary bool
+	buffer []byte
 }
 
-func (c mysqlCell) Scan(value any) error {
-	text := []byte{}
+func (c *mysqlCell) Scan(value any) error {
+	text := c.buffer[:0]
 	switch v := value.(type) {
 	case nil:
-		text = nil
+		*c.text = nil
+		return nil
+	case int64:
+		text = strconv.AppendInt(text, v, 10)
 	case float32:
 		text = appendFloat(text, float64(v), 32)
 	case float64:
 		text = appendFloat(text, v, 64)
 	case []byte:
 		if c.binary {
-			text = appendHex([]byte("0x"), v)
+			text = appendHex(append(text, "0x"...), v)
 		} else {
-			text = append(text, v...)
+			text = append(text, v[:min(len(v), maxBytes+1)]...)
 		}
 	default:
 		text = fmt.Append(text, v)
 	}
-	*c.text = text
+	*c.text, c.buffer = text, text
 	return nil
 }

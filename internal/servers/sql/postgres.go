@@ -10,16 +10,15 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/tool"
 )
 
 const (
 	// postgresFormats makes values exact and alike, whatever the server's defaults.
+	// They are set in each transaction, because a pooler refuses them at connection.
 	postgresFormats = `SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`
 
 	// A held cursor is run at COMMIT, so until this one is closed, a COMMIT fails and rolls back.
@@ -73,6 +72,7 @@ type postgresSession struct {
 	conn    *pgconn.PgConn
 	escapes postgresEscapes
 	vetted  bool // its account can be held to reading
+	clean   bool // its last call has left nothing behind
 	spent   bool // a cancel request may still be on its way, and would hit the next call
 }
 
@@ -81,10 +81,8 @@ func (s *postgresSession) exec(ctx context.Context, sql string) error {
 }
 
 func (s *postgresSession) reset(ctx context.Context) bool {
-	return !s.spent && s.exec(ctx, "ROLLBACK") == nil && s.exec(ctx, "DISCARD ALL") == nil
+	return s.clean || !s.spent && s.exec(ctx, "ROLLBACK") == nil && s.exec(ctx, "DISCARD ALL") == nil
 }
-
-func (s *postgresSession) alive(ctx context.Context) bool { return s.conn.Ping(ctx) == nil }
 
 // close waits for the cancel request that the driver sends when a call's context ends.
 func (s *postgresSession) close() {
@@ -107,33 +105,65 @@ func (s *postgresSession) run(ctx context.Context, st statement, out sink) (chan
 }
 
 // read runs one statement in a read-only transaction, which is never committed.
+// It takes two round trips: one to learn what the statement is, and one to run it and clean up.
 func (s *postgresSession) read(ctx context.Context, st statement, out sink) error {
-	if err := s.exec(ctx, "BEGIN READ ONLY; "+postgresFormats); err != nil {
+	s.clean = false
+	described, err := s.beginReading(ctx, st)
+	switch {
+	case err != nil && s.conn.IsClosed():
+		return errStale
+	case err != nil:
 		return err
+	case len(described.Fields) == 0: // DO, COPY, ANALYZE and PREPARE TRANSACTION all pass as read-only
+		return notReadOnly("PostgreSQL says that it is not a query")
 	}
-	if st.mode == reading {
-		if err := s.vet(ctx, st.sql); err != nil {
-			return err
-		}
-	}
-	described, params, err := s.prepare(ctx, st)
+	params, err := postgresParams(described, st.params)
 	if err != nil {
 		return err
 	}
-	if len(described.Fields) == 0 { // DO, COPY, ANALYZE and PREPARE TRANSACTION all pass as read-only
-		return notReadOnly("PostgreSQL says that it is not a query")
+	var batch pgconn.Batch
+	batch.ExecPrepared("", params, nil, nil)
+	for _, sql := range []string{postgresWrote, "ROLLBACK", "DISCARD ALL"} {
+		batch.ExecParams(sql, nil, nil, nil, nil)
 	}
-	result := s.conn.ExecPrepared(ctx, "", params, nil, nil)
-	if !streamPostgres(result, out) {
-		s.spent = true
-		_ = s.conn.CancelRequest(ctx) // if it fails, the rest is read and dropped
-		_, _ = result.Close()
-		return nil
+	results := s.conn.ExecBatch(ctx, &batch)
+	if results.NextResult() {
+		if !streamPostgres(results.ResultReader(), out) {
+			s.spent = true
+			_ = s.conn.CancelRequest(ctx) // if it fails, the rest is read and dropped
+			_ = results.Close()
+			return nil
+		}
+		_, _ = results.ResultReader().Close() // results.Close repeats its error
 	}
-	if _, err := result.Close(); err != nil {
-		return err
+	wrote := results.NextResult() && len(results.ResultReader().Read().Rows) > 0
+	err = results.Close()
+	if s.clean = err == nil; wrote {
+		return notReadOnly("it wrote, and was rolled back")
 	}
-	return s.checkUnwritten(ctx)
+	return err
+}
+
+// beginReading starts the transaction, and parses st as the unnamed statement.
+func (s *postgresSession) beginReading(ctx context.Context, st statement) (*pgconn.StatementDescription, error) {
+	if st.mode == reading {
+		if err := s.vet(ctx, st.sql); err != nil {
+			return nil, err
+		}
+	}
+	pipeline := s.conn.StartPipeline(ctx)
+	for sql := range strings.SplitSeq("BEGIN READ ONLY;"+postgresFormats, ";") {
+		pipeline.SendQueryParams(sql, nil, nil, nil, nil)
+	}
+	pipeline.SendPrepare("", st.sql, nil)
+	var described *pgconn.StatementDescription
+	err := pipeline.Sync()
+	for err == nil && described == nil {
+		var result any
+		result, err = pipeline.GetResults()
+		described, _ = result.(*pgconn.StatementDescription)
+	}
+	return described, cmp.Or(err, pipeline.Close())
 }
 
 func (s *postgresSession) write(ctx context.Context, st statement, out sink) (changed int64, err error) {
@@ -157,7 +187,7 @@ func (s *postgresSession) write(ctx context.Context, st statement, out sink) (ch
 	}
 	if len(st.params) > 0 {
 		var params [][]byte
-		if _, params, err = s.prepare(ctx, st); err == nil {
+		if params, err = s.prepare(ctx, st); err == nil {
 			err = collect(s.conn.ExecPrepared(ctx, "", params, nil, nil))
 		}
 	} else {
@@ -175,42 +205,13 @@ func (s *postgresSession) write(ctx context.Context, st statement, out sink) (ch
 	return changed, s.exec(ctx, closeCommitTrap+"; COMMIT")
 }
 
-// prepare parses st as the unnamed statement, and returns its parameters as text.
-func (s *postgresSession) prepare(ctx context.Context, st statement) (*pgconn.StatementDescription, [][]byte, error) {
+// prepare parses st as the unnamed statement, and returns its parameters.
+func (s *postgresSession) prepare(ctx context.Context, st statement) ([][]byte, error) {
 	described, err := s.conn.Prepare(ctx, "", st.sql, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if len(described.ParamOIDs) != len(st.params) {
-		return nil, nil, wrongParams(len(described.ParamOIDs), len(st.params))
-	}
-	const textOID, jsonOID, varcharOID, jsonbOID = 25, 114, 1043, 3802
-	params := make([][]byte, len(st.params))
-	for i, param := range st.params {
-		switch oid := described.ParamOIDs[i]; {
-		case param.Kind() == 'n':
-		case param.Kind() == '[' && oid != textOID && oid != varcharOID && oid != jsonOID && oid != jsonbOID:
-			params[i] = []byte(postgresArray(param))
-		default:
-			params[i] = []byte(rawjson.Plain(param))
-		}
-	}
-	return described, params, nil
-}
-
-// postgresArray writes a JSON array, or one of its items, as an array literal.
-func postgresArray(v jsontext.Value) string {
-	switch v.Kind() {
-	case 'n':
-		return null
-	case '[':
-		var items []string
-		for _, item := range rawjson.AsArray(v) {
-			items = append(items, postgresArray(item))
-		}
-		return "{" + strings.Join(items, ",") + "}"
-	}
-	return `"` + strings.ReplaceAll(strings.ReplaceAll(rawjson.Plain(v), `\`, `\\`), `"`, `\"`) + `"`
+	return postgresParams(described, st.params)
 }
 
 // streamPostgres reports whether out took every row.

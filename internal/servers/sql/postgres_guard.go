@@ -17,9 +17,13 @@ SELECT power, pg_catalog.quote_ident(pg_catalog.current_database()) FROM (
 	UNION ALL SELECT 3, 'has the role ' || rolname FROM mine
 		WHERE rolname IN ('pg_write_server_files', 'pg_execute_server_program')
 	UNION ALL SELECT 4, 'may call ' || proname || ' (until EXECUTE is revoked from it and from PUBLIC)' FROM pg_catalog.pg_proc p, mine
-		WHERE proname ~ '^(lo_export|dblink(_exec|_connect|_connect_u)?$|pg_file_(write|rename|unlink)|pg_stat_reset|pg_promote|pg_switch_wal|pg_create_restore_point|pg_backup_start|pg_start_backup|pg_replication_origin_(advance|drop))'
+		WHERE proname ~ '^(lo_export|heap_force_|dblink(_exec|_connect|_connect_u)?$|pg_file_(write|rename|unlink)|pg_stat_reset|pg_promote|pg_switch_wal|pg_create_restore_point|pg_backup_start|pg_start_backup|pg_replication_origin_(advance|drop))'
 		AND pg_catalog.has_function_privilege(mine.oid, p.oid, 'EXECUTE')
 ) AS powers (rank, power) ORDER BY rank LIMIT 1`
+
+// postgresWrote selects a row after a write that READ ONLY let through, as it does with large
+// objects and EXPLAIN ANALYZE CREATE TABLE. The rollback undoes it; without this it would seem to have worked.
+const postgresWrote = `SELECT 1 WHERE pg_catalog.txid_current_if_assigned() IS NOT NULL`
 
 const postgresReader = `CREATE ROLE patchbay_reader LOGIN PASSWORD 'choose one';
 GRANT CONNECT ON DATABASE %s TO patchbay_reader;
@@ -70,14 +74,4 @@ func (s *postgresSession) vet(ctx context.Context, sql string) error {
 		return notReadOnly(name + " can reach past a read-only transaction (if that is only text to look for, pass it in params)")
 	}
 	return nil
-}
-
-// checkUnwritten reports a write that READ ONLY let through, as it does with large
-// objects and EXPLAIN ANALYZE CREATE TABLE. The rollback undoes it; without this it would seem to have worked.
-func (s *postgresSession) checkUnwritten(ctx context.Context) error {
-	result := s.conn.ExecParams(ctx, "SELECT WHERE pg_catalog.txid_current_if_assigned() IS NOT NULL", nil, nil, nil, nil).Read()
-	if result.CommandTag.RowsAffected() > 0 {
-		return notReadOnly("it wrote, and was rolled back")
-	}
-	return result.Err
 }

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -11,9 +10,6 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
-
-	"github.com/patchbay/patchbay/internal/rawjson"
-	"github.com/patchbay/patchbay/tool"
 )
 
 // Every test runs east of UTC, where a value that passed through a time.Time would shift.
@@ -115,14 +111,19 @@ func TestParamsAreBound(t *testing.T) {
 	})
 }
 
-// endless selects a million million rows, so a test ends only if the engine is stopped.
-func (f *fixture) endless(columns string) string {
+// createHundred makes the table n, whose column i holds 0 to 99.
+func (f *fixture) createHundred() {
 	values := make([]string, 100)
 	for i := range values {
 		values[i] = fmt.Sprintf("(%d)", i)
 	}
 	f.execute("CREATE TABLE n (i integer)")
 	f.execute("INSERT INTO n VALUES " + strings.Join(values, ","))
+}
+
+// endless selects a million million rows, so a test ends only if the engine is stopped.
+func (f *fixture) endless(columns string) string {
+	f.createHundred()
 	return "SELECT " + columns + " FROM n a, n b, n c, n d, n e, n f"
 }
 
@@ -238,10 +239,23 @@ func TestConcurrentCalls(t *testing.T) {
 
 func TestReconnectsAfterTheServerHangsUp(t *testing.T) {
 	on(t, func(_ *testing.T, f *fixture) {
+		f.succeed("schema", schemaArgs{}) // which leaves a connection open
+		sessions := f.admin.execute(f.pick(byEngine{
+			postgres: "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = ?",
+			mysql:    "SELECT max(id) FROM information_schema.processlist WHERE user = ?",
+		}), `"`+f.name+`"`)
+		if f.engine == engineMySQL {
+			f.admin.execute("KILL " + sessions[strings.LastIndexByte(sessions, '\n')+1:])
+		}
 		f.wantRows("1", "SELECT 1")
-		f.admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = ?", `"`+f.name+`"`)
-		f.wantRows("1", "SELECT 1")
-	}, enginePostgres)
+	}, enginePostgres, engineMySQL)
+}
+
+func TestErrorInALateRowFailsTheQuery(t *testing.T) {
+	onEachEngine(t, func(_ *testing.T, f *fixture) {
+		f.wantError("", "query", "SELECT abs(-9223372036854775806 - id) FROM t ORDER BY id")
+		f.wantRows("2", "SELECT count(*) FROM t")
+	})
 }
 
 func TestBadSQL(t *testing.T) {
@@ -251,22 +265,4 @@ func TestBadSQL(t *testing.T) {
 		f.wantError("syntax", "query", "SELEC 1")
 		f.wantError("Send one", "query", "SELECT 1; SELECT 2")
 	})
-}
-
-func BenchmarkQuery(b *testing.B) {
-	f := newFixture(b, engineSQLite)
-	f.execute(`CREATE TABLE b (id integer PRIMARY KEY, name text, city text, score real);
-		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000)
-		INSERT INTO b SELECT i, 'name' || i, 'city' || (i % 50), (i % 997) / 10.0 FROM n`)
-	for name, sql := range map[string]string{"key": "SELECT * FROM b WHERE id = 4242", "100rows": "SELECT * FROM b LIMIT 100"} {
-		b.Run(name, func(b *testing.B) {
-			request := &tool.Request{Method: "tools/call", Name: "query", Arguments: rawjson.Of(f.args(sql)), Checked: true}
-			b.ReportAllocs()
-			for b.Loop() {
-				if result, err := f.server.Handle(b.Context(), request); err != nil || bytes.Contains(result, []byte("isError")) {
-					b.Fatal(string(result), err)
-				}
-			}
-		})
-	}
 }

@@ -35,7 +35,7 @@ func New(opts Options) (*tool.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{dialect: d, slots: make(chan struct{}, maxSessions)}
+	db := &database{d, newPool(d.connect)}
 	s := tool.NewServer("sql", "A "+d.name+" database. Read its schema before you write SQL.")
 	s.OnClose(db.close)
 
@@ -69,6 +69,12 @@ func New(opts Options) (*tool.Server, error) {
 		URI: schemaURI + "/{table}", Name: "table", Description: "One table's columns, keys and indexes.", MIMEType: "text/plain",
 	}, db.schemaResource)
 	return s, nil
+}
+
+// A database answers the server's calls.
+type database struct {
+	dialect
+	*pool
 }
 
 type schemaArgs struct {

@@ -40,6 +40,7 @@ type sqliteSession struct {
 	path  string
 	file  fs.FileInfo
 	guard sqliteGuard
+	used  bool
 	spent bool // it has grown to its memory limit, and never shrinks
 }
 
@@ -67,10 +68,11 @@ func openSQLite(path string, private []string, m mode) (session, error) {
 // A reader is allowed nothing that leaves state.
 func (s *sqliteSession) reset(context.Context) bool { return !s.spent }
 
-// alive notices a file that was replaced, which an open connection would go on reading.
-func (s *sqliteSession) alive(context.Context) bool {
+// replaced notices a file that was renamed or copied over. An open connection
+// would go on reading the old one, or the pages that it has cached.
+func (s *sqliteSession) replaced() bool {
 	now, err := os.Stat(s.path)
-	return err == nil && os.SameFile(s.file, now)
+	return err != nil || !os.SameFile(s.file, now) || !now.ModTime().Equal(s.file.ModTime())
 }
 
 // close rolls back what was not committed.
@@ -81,6 +83,10 @@ func (s *sqliteSession) run(ctx context.Context, st statement, out sink) (change
 	defer s.conn.SetInterrupt(s.conn.SetInterrupt(ctx))
 	s.guard.denied = nil
 	if st.mode != writing {
+		if s.used && s.replaced() {
+			return 0, errStale
+		}
+		s.used = true
 		_, err = s.runFirst(st, out)
 		return 0, s.explain(err)
 	}
@@ -120,7 +126,7 @@ func (s *sqliteSession) control(sql string) error {
 
 // runFirst runs the first statement of st, and returns the others.
 func (s *sqliteSession) runFirst(st statement, out sink) (rest string, err error) {
-	stmt, rest, err := s.conn.Prepare(st.sql)
+	stmt, rest, err := s.prepare(st.sql)
 	if err != nil {
 		return "", err
 	}
@@ -147,12 +153,25 @@ func (s *sqliteSession) runFirst(st statement, out sink) (rest string, err error
 	return rest, streamSQLite(stmt, st.mode, out)
 }
 
+// prepare compiles the first statement of sql, and returns the others. The driver
+// copies all that it is given, which is quadratic over a script, so this gives
+// it a growing prefix until a statement ends inside that.
+func (s *sqliteSession) prepare(sql string) (stmt *sqlite3.Stmt, rest string, err error) {
+	for size := 1 << 10; size < len(sql); size *= 4 {
+		if stmt, rest, err = s.conn.Prepare(sql[:size]); err == nil && rest != "" {
+			return stmt, sql[size-len(rest):], nil
+		}
+		_ = stmt.Close()
+	}
+	return s.conn.Prepare(sql)
+}
+
 // holdsStatement reports whether sql is more than comments and semicolons.
 func (s *sqliteSession) holdsStatement(sql string) bool {
 	if sql == "" {
 		return false
 	}
-	stmt, _, err := s.conn.Prepare(sql)
+	stmt, _, err := s.prepare(sql)
 	defer stmt.Close()
 	return stmt != nil || err != nil
 }

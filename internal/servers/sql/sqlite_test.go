@@ -1,10 +1,13 @@
 package sql
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -52,6 +55,28 @@ func TestSQLiteFollowsAReplacedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.wantRows("0", "SELECT count(*) FROM t")
+}
+
+// The two files have had as many commits, which is all that SQLite checks its cache by.
+func TestSQLiteFollowsAFileThatIsCopiedOver(t *testing.T) {
+	f, newer := newFixture(t, engineSQLite), newFixture(t, engineSQLite)
+	f.execute("UPDATE t SET name = 'old'")
+	newer.execute("UPDATE t SET name = 'new'")
+	f.wantRows("old", "SELECT DISTINCT name FROM t")
+	data, err := os.ReadFile(newer.dsn)
+	later := time.Now().Add(time.Minute) // past any file system's rounding
+	if err := errors.Join(err, os.WriteFile(f.dsn, data, 0o600), os.Chtimes(f.dsn, later, later)); err != nil {
+		t.Fatal(err)
+	}
+	f.wantRows("new", "SELECT DISTINCT name FROM t")
+}
+
+func TestSQLiteScriptIsSplitOnlyBetweenStatements(t *testing.T) {
+	f := newFixture(t, engineSQLite)
+	for padding := 960; padding < 1030; padding++ {
+		f.execute(strings.Repeat(" ", padding) + "UPDATE t SET name = name || ';' WHERE id = 1 /* ; */ OR id = 22; -- ;DELETE FROM t")
+	}
+	f.wantRows("73\n3", "SELECT length(name) FROM t ORDER BY id")
 }
 
 func TestSQLiteReadsBesideAWALWriter(t *testing.T) {
