@@ -1,0 +1,222 @@
+package model
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/text"
+)
+
+const (
+	maxRetryAfter = 2 * time.Minute
+	maxListed     = 40
+)
+
+// A Kind is one way in which a request fails.
+type Kind int
+
+// The kinds of failure, each with a message of its own.
+const (
+	Refused Kind = iota // for a reason that only the provider's words give
+	Unreachable
+	BadKey
+	UnknownModel
+	WrongEndpoint
+	NoStream
+	CutStream
+	ContextFull
+	RateLimited
+	NoCredit
+	Unavailable
+	NoTools
+	NoImages
+	StaleReasoning
+)
+
+// An Error is a request that failed. Its message never holds the key.
+type Error struct {
+	Kind     Kind
+	Endpoint Endpoint
+	// Said is the cause in the words of the provider or the network.
+	Said string
+	// Available lists the endpoint's models, after UnknownModel.
+	Available []string
+
+	path      string
+	midStream bool
+	lasting   bool // another attempt would not help, whatever the kind
+	wait      time.Duration
+}
+
+func (e *Error) Error() string { return e.happened() + ". " + e.advice() }
+
+func (e *Error) happened() string {
+	at, name := e.Endpoint.address(), e.Endpoint.Name
+	s := map[Kind]string{
+		Unreachable:   "the model at " + at + " cannot be reached",
+		BadKey:        at + " rejected the key",
+		UnknownModel:  fmt.Sprintf("%s has no model called %q", at, name),
+		WrongEndpoint: at + " does not serve /" + e.path,
+		NoStream:      at + " answered in one piece where a stream was asked for",
+		CutStream:     "the stream from " + at + " was cut before the reply ended",
+		ContextFull:   "the conversation does not fit in the context of " + name,
+		RateLimited:   at + " is limiting the rate of requests",
+		NoCredit:      "the account at " + at + " has no credit left",
+		Unavailable:   at + " is failing or overloaded",
+		NoTools:       name + " cannot call tools",
+	}[e.Kind]
+	if e.Kind == BadKey && e.Endpoint.Key == "" {
+		s = at + " wants a key, and none was sent"
+	}
+	s = cmp.Or(s, at+" refused the request")
+	if e.Said != "" {
+		s += " (" + e.Said + ")"
+	}
+	if e.wait > 0 {
+		s += ", and asks for a wait of " + e.wait.String()
+	}
+	return s
+}
+
+func (e *Error) advice() string {
+	switch e.Kind {
+	case Unreachable:
+		return "Start its server, or check the base URL and any proxy"
+	case BadKey:
+		if e.Endpoint.Key == "" {
+			return "Set " + e.Endpoint.KeyFrom
+		}
+		return "Check " + e.Endpoint.KeyFrom
+	case UnknownModel:
+		if len(e.Available) == 0 {
+			return "Check the model's name"
+		}
+		if more := len(e.Available) - maxListed; more > 0 {
+			near := text.Nearest(e.Endpoint.Name, e.Available)
+			rest := slices.DeleteFunc(slices.Clone(e.Available), func(name string) bool { return slices.Contains(near, name) })
+			return fmt.Sprintf("Use one that it has: %s and %d more", strings.Join(append(near, rest...)[:maxListed], ", "), more)
+		}
+		return "Use one that it has: " + strings.Join(e.Available, ", ")
+	case WrongEndpoint:
+		return fmt.Sprintf("Check that the base URL is whole (most end in /v1), and that the server speaks the %s API", e.Endpoint.API)
+	case NoStream:
+		return "Turn streaming on in that server or proxy"
+	case CutStream:
+		return "No call in that reply was run. Try again, and check the timeout of any proxy on the way"
+	case ContextFull:
+		return "Start a new conversation, attach less, or lower page_chars or max_tools"
+	case RateLimited, Unavailable:
+		return "Try again later"
+	case NoCredit:
+		return "Add credit, or use another key"
+	case NoTools:
+		return "Choose a model that can; llama-server also needs --jinja"
+	default:
+		return "Check that the model and the API setting suit that server"
+	}
+}
+
+// passing reports whether the same request may succeed a little later.
+func (e *Error) passing() bool {
+	return !e.lasting && slices.Contains([]Kind{Unreachable, CutStream, RateLimited, Unavailable}, e.Kind)
+}
+
+// heed takes in what a response's headers say about trying again.
+func (e *Error) heed(h http.Header) {
+	if seconds, err := strconv.ParseFloat(h.Get("Retry-After"), 64); err == nil {
+		e.wait = time.Duration(min(seconds, 1e9) * float64(time.Second))
+	} else if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		e.wait = time.Until(at).Round(time.Second)
+	}
+	e.lasting = e.lasting || e.wait > maxRetryAfter || h.Get("X-Should-Retry") == "false"
+}
+
+func (c *Client) fault(kind Kind, said string) *Error {
+	if key := c.Endpoint.Key; key != "" {
+		said = strings.ReplaceAll(said, key, "***")
+	}
+	return &Error{Kind: kind, Endpoint: c.Endpoint, Said: strings.TrimSuffix(text.Clip(text.OneLine(said), 400), ".")}
+}
+
+func (c *Client) unreachable(err error) *Error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // without the URL, which may hold a key
+	}
+	fault := c.fault(Unreachable, err.Error())
+	// A connection that broke is worth another try. One that cannot be made is not.
+	op, isOp := errors.AsType[*net.OpError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	fault.lasting = isOp && (op.Op == "dial" || op.Op == "proxyconnect") || badCertificate || errors.Is(err, http.ErrSchemeMismatch)
+	return fault
+}
+
+func failed(body []byte) bool { return rawjson.AsObject(body).Has("error") }
+
+// refusal reads a provider's error. Its status is 0 if it came under a 200.
+func (c *Client) refusal(status int, body []byte) *Error {
+	if list := rawjson.AsArray(body); len(list) > 0 { // as Gemini wraps it
+		body = list[0]
+	}
+	outer := rawjson.AsObject(body)
+	inner := outer.Object("error")
+	if inner == nil {
+		inner = outer
+	}
+	said := cmp.Or(inner.Text("message"), outer.Text("error"), outer.Text("detail"))
+	if outer == nil && !strings.Contains(string(body), "<") {
+		said = string(body)
+	}
+	kind := classify(status, strings.ToLower(inner.Text("type")+" "+inner.Text("code")+" "+said))
+	if status != 0 {
+		said = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, said), ": ")
+	}
+	return c.fault(kind, said)
+}
+
+// classify goes by words first, because servers agree on those more than on statuses.
+func classify(status int, words string) Kind {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, p) })
+	}
+	switch {
+	case status == http.StatusPaymentRequired || says("insufficient_quota", "billing_error", "credit balance"):
+		return NoCredit
+	case status == http.StatusTooManyRequests || says("rate_limit"):
+		return RateLimited
+	case status == http.StatusUnauthorized || says("authentication_error", "invalid_api_key", "api key not valid", "valid api key"):
+		return BadKey
+	case status == http.StatusRequestEntityTooLarge || says("context_length", "context length", "context window", "context size",
+		"context limit", "prompt is too long", "input token count", "range of input length"):
+		return ContextFull
+	case says("`signature` in `thinking`", "invalid_encrypted_content"):
+		return StaleReasoning
+	case says("does not support tools", "--jinja", "--enable-auto-tool-choice", "support tool use"):
+		return NoTools
+	case says("image", "multimodal") && says("support", "unknown variant", "not a multimodal") && !says("schema"):
+		return NoImages
+	case says("model_not_found", "not_found_error  model:") ||
+		says("model") && says("not found", "not exist", "unknown model", "invalid model", "not a valid model", "unsupported model", "model is not supported"):
+		return UnknownModel
+	case status == http.StatusForbidden && says("key", "token", "auth"):
+		return BadKey
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented ||
+		status/100 == 3 || says("unexpected endpoint"):
+		return WrongEndpoint
+	case says("schema", "grammar"): // llama.cpp answers 500 to these
+		return Refused
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == 0 && says("overloaded", "server_error", "api_error", "timeout_error"):
+		return Unavailable
+	}
+	return Refused
+}
