@@ -24,11 +24,13 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE TABLE IF NOT EXISTS passages (
 	id INTEGER PRIMARY KEY, file TEXT, meaning INTEGER, place TEXT, heading TEXT, text TEXT
 );
-CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file, meaning);
+CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
+CREATE INDEX IF NOT EXISTS passages_by_meaning ON passages (meaning);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (
 	title, heading, body, tokenize = ascii, content = '', contentless_delete = 1
 );
-CREATE TABLE IF NOT EXISTS vectors (meaning INTEGER PRIMARY KEY, vector BLOB);
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 33554432); -- a batch makes one segment, not many to merge
+CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, meaning INTEGER UNIQUE, scale REAL, vector BLOB);
 PRAGMA user_version = 1;`
 
 // An index is one connection to the index file. None is kept between searches,
@@ -123,7 +125,7 @@ func (x index) save(ctx context.Context, docs []document) error {
 }
 
 func (w *writer) remove(name string) {
-	if w.exec("DELETE FROM files WHERE name = ?", name) > 0 {
+	if rows, _ := w.exec("DELETE FROM files WHERE name = ?", name); rows > 0 {
 		w.exec("DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE file = ?)", name)
 		w.exec("DELETE FROM passages WHERE file = ?", name)
 	}
@@ -132,7 +134,7 @@ func (w *writer) remove(name string) {
 func (w *writer) add(doc document) {
 	w.exec("INSERT INTO files VALUES (?, ?, ?, ?, ?)", doc.name, doc.stamp, doc.settled, doc.digest, doc.problem)
 	for _, e := range doc.entries {
-		w.exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", doc.name, e.meaning, e.Place, e.Heading, e.Text)
-		w.exec("INSERT INTO terms (rowid, title, heading, body) VALUES (last_insert_rowid(), ?, ?, ?)", doc.title, e.headingTerms, e.bodyTerms)
+		_, id := w.exec("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", doc.name, e.meaning, e.Place, e.Heading, e.Text)
+		w.exec("INSERT INTO terms (rowid, title, heading, body) VALUES (?, ?, ?, ?)", id, doc.title, e.headingTerms, e.bodyTerms)
 	}
 }

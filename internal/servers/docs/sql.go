@@ -26,19 +26,20 @@ func (x index) write(ctx context.Context, fill func(*writer)) error {
 	return tx.Commit()
 }
 
-// exec returns how many rows the statement changed.
-func (w *writer) exec(statement string, args ...any) (rows int64) {
+// exec returns how many rows the statement changed, and the id of the last row inserted.
+func (w *writer) exec(statement string, args ...any) (rows, id int64) {
 	if w.err == nil && w.prepared[statement] == nil {
 		w.prepared[statement], w.err = w.tx.Prepare(statement)
 	}
 	if w.err != nil {
-		return 0
+		return 0, 0
 	}
 	result, err := w.prepared[statement].Exec(args...)
 	if w.err = err; err == nil {
-		rows, w.err = result.RowsAffected()
+		rows, _ = result.RowsAffected()
+		id, _ = result.LastInsertId()
 	}
-	return rows
+	return rows, id
 }
 
 type querier interface {

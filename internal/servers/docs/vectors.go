@@ -42,7 +42,7 @@ func (d *server) embedQuery(ctx context.Context, query string) ([]float32, error
 func (d *server) embedAll(ctx context.Context, x index, p *pass) error {
 	var missing []int
 	var id int
-	err := each(ctx, x, "SELECT min(id) FROM passages WHERE meaning NOT IN (SELECT meaning FROM vectors) GROUP BY meaning ORDER BY 1",
+	err := each(ctx, x, "SELECT min(id) FROM passages WHERE meaning NOT IN (SELECT meaning FROM vectors) GROUP BY meaning",
 		nil, into{&id}, func() { missing = append(missing, id) })
 	if err != nil {
 		return err
@@ -85,8 +85,8 @@ func (x index) meanings(ctx context.Context, ids []int) (keys []int64, texts []s
 func (x index) saveVectors(ctx context.Context, keys []int64, vectors [][]float32) error {
 	return x.write(ctx, func(w *writer) {
 		for i, vector := range vectors {
-			data, _ := binary.Append(nil, binary.LittleEndian, vector)
-			w.exec("INSERT OR REPLACE INTO vectors VALUES (?, ?)", keys[i], data)
+			scale, data := quantize(vector)
+			w.exec("INSERT OR REPLACE INTO vectors VALUES (NULL, ?, ?, ?)", keys[i], scale, data)
 		}
 	})
 }
@@ -95,27 +95,51 @@ func (x index) dropUnusedVectors(ctx context.Context) error {
 	return x.write(ctx, func(w *writer) { w.exec("DELETE FROM vectors WHERE meaning NOT IN (SELECT meaning FROM passages)") })
 }
 
-// byMeaning ranks passages by their vectors, which it reads one at a time so that memory stays flat.
-func byMeaning(ctx context.Context, tx *sql.Tx, query []float32) ([]search.Hit, error) {
+// quantize returns a vector as signed bytes and their unit. That is a quarter as
+// much to read in each search, and moves a cosine by less than 0.01.
+func quantize(vector []float32) (scale float64, data []byte) {
+	for _, x := range vector {
+		scale = max(scale, math.Abs(float64(x))/127)
+	}
+	data = make([]byte, len(vector))
+	for i, x := range vector {
+		if x != 0 {
+			data[i] = byte(int8(math.Round(float64(x) / scale)))
+		}
+	}
+	return scale, data
+}
+
+// dot multiplies a quantized vector with one of the same length.
+func dot(scale float64, data []byte, vector []float32) float64 {
+	var sum float32
+	for i, x := range vector[:len(data)] {
+		sum += x * float32(int8(data[i]))
+	}
+	return float64(sum) * scale
+}
+
+// byMeaning ranks passages by their vectors, which it reads one at a time and does not keep.
+func byMeaning(ctx context.Context, tx *sql.Tx, query []float32) (ranking []search.Hit, err error) {
 	var (
-		ranking  []search.Hit
+		near     []search.Hit // of vectors
 		id       int
+		scale    float64
 		data     sql.RawBytes
 		mismatch error
 	)
-	err := each(ctx, tx, "SELECT id, vector FROM passages CROSS JOIN vectors USING (meaning)", nil, into{&id, &data}, func() {
-		if len(data) != 4*len(query) {
-			mismatch = fmt.Errorf("it holds vectors of %d numbers, and the embeddings model now gives %d", len(data)/4, len(query))
-			return
-		}
-		var dot float32
-		for i, x := range query {
-			dot += x * math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
-		}
-		if dot > 0 {
-			ranking = append(ranking, search.Hit{Doc: id, Score: float64(dot)})
+	err = each(ctx, tx, "SELECT id, scale, vector FROM vectors", nil, into{&id, &scale, &data}, func() {
+		if len(data) != len(query) {
+			mismatch = fmt.Errorf("it holds vectors of %d numbers, and the embeddings model now gives %d", len(data), len(query))
+		} else if score := dot(scale, data, query); score > 0 {
+			near = append(near, search.Hit{Doc: id, Score: score})
 		}
 	})
-	slices.SortFunc(ranking, func(a, b search.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Doc, b.Doc)) })
-	return ranking[:min(len(ranking), search.FuseDepth)], cmp.Or(err, mismatch)
+	err = cmp.Or(err, mismatch)
+	slices.SortFunc(near, func(a, b search.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	for i := 0; err == nil && i < len(near) && len(ranking) < search.FuseDepth; i++ {
+		err = each(ctx, tx, "SELECT p.id FROM vectors v JOIN passages p USING (meaning) WHERE v.id = ? LIMIT ?", []any{near[i].Doc, search.FuseDepth},
+			into{&id}, func() { ranking = append(ranking, search.Hit{Doc: id, Score: near[i].Score}) })
+	}
+	return ranking, err
 }
