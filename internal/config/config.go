@@ -53,6 +53,9 @@ type Rule struct {
 	Tools     Globs `json:"tools"`
 	Resources Globs `json:"resources"`
 	Prompts   Globs `json:"prompts"`
+	// Users and Groups, if either is set, limit the rule to those callers.
+	Users  Globs `json:"users"`
+	Groups Globs `json:"groups"`
 	// When holds globs that the named arguments must all match.
 	When   map[string]Globs `json:"when"`
 	Action string           `json:"action" enum:"allow,deny,confirm"`

@@ -32,6 +32,8 @@ type Server struct {
 	StartupMillis  float64 `json:"startup_timeout_ms,omitzero"`
 	ToolSeconds    float64 `json:"tool_timeout_sec,omitzero"`
 	IdleSeconds    float64 `json:"idle_timeout_sec,omitzero"`
+	// Shared gives all users one process or session in place of one each.
+	Shared bool `json:"shared,omitzero"`
 
 	// A child process.
 	Command string            `json:"command,omitzero" expand:"path"`

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/patchbay/patchbay/internal/atomicfile"
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -70,11 +71,11 @@ func (f *File) Save() error {
 	target, mode := followLinks(f.Path), fs.FileMode(0o600)
 	if info, err := os.Stat(target); err == nil {
 		mode = info.Mode().Perm()
-		if err := replace(f.Path+BackupSuffix, f.stored, 0o600); err != nil {
+		if err := atomicfile.Write(f.Path+BackupSuffix, f.stored, 0o600); err != nil {
 			return fmt.Errorf("%s was left alone, because no backup could be made: %w", f.Path, err)
 		}
 	}
-	if err := replace(target, data, mode); err != nil {
+	if err := atomicfile.Write(target, data, mode); err != nil {
 		return fmt.Errorf("%s could not be written: %w", f.Path, err)
 	}
 	f.stored, f.original = data, f.Text
@@ -107,22 +108,6 @@ func followLinks(path string) string {
 		path = target
 	}
 	return path
-}
-
-func replace(path string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".patchbay-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(data)
-	if err := errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), path)
 }
 
 // localize gives s the line ends that the file uses.

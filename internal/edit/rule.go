@@ -9,14 +9,19 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
-// prepending keeps answers that are given at the same moment from colliding.
-var prepending sync.Mutex
+// inserting keeps answers that are given at the same moment from colliding.
+var inserting sync.Mutex
 
 // PrependRule makes rule the first of a config file's rules, and creates the
 // file if there is none.
 func PrependRule(file string, rule config.Rule) error {
-	prepending.Lock()
-	defer prepending.Unlock()
+	return InsertRule(file, rule, func([]config.Rule) int { return 0 })
+}
+
+// InsertRule adds rule to a config file, at the index that place picks among the rules there.
+func InsertRule(file string, rule config.Rule, place func([]config.Rule) int) error {
+	inserting.Lock()
+	defer inserting.Unlock()
 	f, err := Open(file)
 	if err != nil {
 		return err
@@ -28,18 +33,21 @@ func PrependRule(file string, rule config.Rule) error {
 	if cfg.Foreign {
 		return fmt.Errorf("%s is another program's config, so no rule can be kept in it. Run `patchbay import` and use Patchbay's own", file)
 	}
-	members := ruleMembers(rule)
-	if len(cfg.Rules) > 0 && slices.Equal(tomlMembers(ruleMembers(cfg.Rules[0])), tomlMembers(members)) {
+	members, at := ruleMembers(rule), place(cfg.Rules)
+	same := func(r config.Rule) bool { return slices.Equal(tomlMembers(ruleMembers(r)), tomlMembers(members)) }
+	if slices.ContainsFunc(cfg.Rules[:min(at+1, len(cfg.Rules))], same) {
 		return nil
 	}
-	all := statements(f.Text)
-	switch i := slices.IndexFunc(all, func(s statement) bool { return slices.Equal(s.key, []string{"rules"}) }); {
-	case i < 0:
+	written := slices.DeleteFunc(statements(f.Text), func(s statement) bool { return !slices.Equal(s.key, []string{"rules"}) })
+	switch inline := len(written) > 0 && !written[0].header; {
+	case inline && at == 0:
+		f.splice(written[0].value+1, written[0].value+1, tomlValue(members.Value())+", ")
+	case inline:
+		return fmt.Errorf("the rules in %s are one inline list, which no rule can be put into. Write each as a [[rules]] table", file)
+	case at < len(written):
+		f.splice(written[at].lead, written[at].lead, tomlTable("[[rules]]", members)+"\n")
+	default:
 		f.Append(tomlTable("[[rules]]", members))
-	case all[i].header:
-		f.splice(all[i].lead, all[i].lead, tomlTable("[[rules]]", members)+"\n")
-	default: // rules = [ … ]
-		f.splice(all[i].value+1, all[i].value+1, tomlValue(members.Value())+", ")
 	}
 	if _, err := config.Parse(file, []byte(f.Text)); err != nil {
 		return fmt.Errorf("the rule was not added, because it would break the config: %w", err)
