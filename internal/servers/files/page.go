@@ -31,7 +31,11 @@ func (src *source) page(ctx context.Context, in readArgs, chars, size int) (page
 		return page{}, src.notText()
 	}
 	p := page{start: position{max(in.Offset, 1), max(in.Column, 1)}}
+	size = min(size, chars*utf8.UTFMax)
 	if in.Offset < 0 {
+		if last, ok := src.tail(-in.Offset, min(chars, size)); ok && in.Limit == 0 && in.Column <= 1 {
+			return page{text: last}, nil
+		}
 		total, err := skipLines(ctx, src.lines(), math.MaxInt)
 		if err != nil {
 			return page{}, err
@@ -42,7 +46,6 @@ func (src *source) page(ctx context.Context, in readArgs, chars, size int) (page
 	if err := src.seek(ctx, r, p.start); err != nil {
 		return page{}, err
 	}
-	size = min(size, chars*utf8.UTFMax)
 	window, err := readLines(r, in.Limit, size+1, src.info.Size())
 	if err != nil {
 		return page{}, err
@@ -62,12 +65,34 @@ func (src *source) page(ctx context.Context, in readArgs, chars, size int) (page
 	return p, src.check(p.text, p.start.line)
 }
 
+// tail returns the last n lines without reading those before them, if they are
+// good UTF-8 within size bytes. All else needs line numbers, and so the whole file.
+func (src *source) tail(n, size int) (string, bool) {
+	if src.encoding != nil || src.info.Size() <= chunkBytes {
+		return "", false
+	}
+	data := make([]byte, min(size, chunkBytes))
+	if _, err := src.file.ReadAt(data, src.info.Size()-int64(len(data))); err != nil {
+		return "", false
+	}
+	extra := bytes.Count(bytes.TrimSuffix(data, []byte{'\n'}), []byte{'\n'}) - n
+	if extra < 0 || n < 0 {
+		return "", false
+	}
+	skipped, _ := firstLines(data, extra+1)
+	last := string(data[len(skipped):])
+	return last, src.check(last, 1) == nil
+}
+
 func (src *source) seek(ctx context.Context, r *bufio.Reader, to position) error {
 	lines, err := skipLines(ctx, r, to.line-1)
 	if err != nil {
 		return err
 	}
 	if _, err := r.Peek(1); errors.Is(err, io.EOF) && to.line > 1 {
+		if lines == 1 && bytes.Count(src.head, []byte{'\r'}) > 1 {
+			return fmt.Errorf("The lines of %s end in CR alone, so they count as one. Read it without offset.", src)
+		}
 		return fmt.Errorf("%s has %s, so there is no line %d. Use a lower offset.", src, text.Count(lines, "line"), to.line)
 	}
 	for column := 1; column < to.column; column++ {

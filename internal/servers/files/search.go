@@ -40,14 +40,16 @@ type searchArgs struct {
 // A search is one call's work.
 type search struct {
 	*pattern
-	context  int
-	declared charset
-	found    results
-	chunks   sync.Pool
+	beyondASCII bool // whether the pattern is
+	context     int
+	declared    charset
+	found       results
+	chunks      sync.Pool
 }
 
 func (f *server) search(ctx context.Context, in searchArgs) (string, error) {
 	s := &search{context: in.Context, found: results{limit: cmp.Or(in.Limit, defaultMatches)}}
+	s.beyondASCII = utf8.RuneCountInString(in.Pattern) < len(in.Pattern)
 	s.chunks.New = func() any { return new([chunkBytes]byte) }
 	var errPattern, errCharset error
 	s.pattern, errPattern = newPattern(in.Pattern, in.Regex, in.IgnoreCase)
@@ -93,6 +95,12 @@ func (s *search) file(ctx context.Context, src *source, key string) error {
 	defer s.chunks.Put(chunk)
 	if src.sniff(chunk[:], s.declared); src.binary() {
 		return src.notText()
+	}
+	// Such a pattern has other bytes in another encoding, so "no match" could be wrong.
+	if s.beyondASCII && src.encoding == nil {
+		if err := src.check(text.HeadBytes(string(src.head), chunkBytes-1), 1); err != nil {
+			s.found.skip(err)
+		}
 	}
 	if src.encoding == nil && !s.hasClue(ctx, src, chunk[:]) {
 		return nil
