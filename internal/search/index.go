@@ -11,8 +11,8 @@ import (
 
 // The constants of BM25.
 const (
-	saturation   = 1.2  // k1: how slowly repeats of a term stop counting
-	lengthEffect = 0.75 // b: how much a long field dilutes its terms
+	saturation   = 1.2 // k1: how slowly repeats of a term stop counting
+	lengthEffect = 0.6 // b: how much a long field dilutes its terms
 )
 
 // An Index ranks a fixed set of documents, which it knows by their numbers from
@@ -97,19 +97,49 @@ func (x *Index) interner() func(word string) int32 {
 // Search returns up to limit documents that share a term with query, best first.
 // If keep is not nil, it says which documents may be returned.
 func (x *Index) Search(query string, limit int, keep func(doc int) bool) []Hit {
-	scores := make([]float64, x.size)
-	terms := Terms(query)
-	slices.Sort(terms)
-	for _, term := range slices.Compact(terms) {
-		id, ok := x.ids[term]
-		if !ok {
-			continue
-		}
-		list := x.postings[id]
-		rarity := math.Log(1 + (float64(x.size-len(list))+0.5)/(float64(len(list))+0.5))
-		for _, p := range list {
-			scores[p.doc] += rarity * float64(p.strength)
-		}
+	var concepts []concept
+	for _, term := range TermSet(query) {
+		concepts = append(concepts, concept{{term, 1}})
 	}
-	return best(scores, limit, keep)
+	return best(x.score(concepts), limit, keep)
+}
+
+// A concept is a term of a query, followed by others that may stand for it.
+type concept []variant
+
+type variant struct {
+	term   string
+	weight float32
+}
+
+// score counts each concept once for a document, by its best variant there.
+func (x *Index) score(concepts []concept) []float64 {
+	scores, counted := make([]float64, x.size), make([]float32, x.size)
+	for _, c := range concepts {
+		// A rare stand-in says no more than the word that the user chose.
+		ceiling := x.rarity(x.postingsOf(c[0].term))
+		for _, v := range c {
+			list := x.postingsOf(v.term)
+			weight := v.weight * min(x.rarity(list), ceiling)
+			for _, p := range list {
+				if score := weight * p.strength; score > counted[p.doc] {
+					scores[p.doc] += float64(score) - float64(counted[p.doc])
+					counted[p.doc] = score
+				}
+			}
+		}
+		clear(counted)
+	}
+	return scores
+}
+
+func (x *Index) postingsOf(term string) []posting {
+	if id, ok := x.ids[term]; ok {
+		return x.postings[id]
+	}
+	return nil
+}
+
+func (x *Index) rarity(list []posting) float32 {
+	return float32(math.Log(1 + (float64(x.size-len(list))+0.5)/(float64(len(list))+0.5)))
 }

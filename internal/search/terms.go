@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/blevesearch/snowballstem"
@@ -34,4 +35,11 @@ func Terms(text string) []string {
 		}
 	}
 	return terms
+}
+
+// TermSet returns the [Terms] of text, sorted and without repeats.
+func TermSet(text string) []string {
+	terms := Terms(text)
+	slices.Sort(terms)
+	return slices.Compact(terms)
 }
