@@ -190,3 +190,19 @@ func adder[In any](name string) func(*tool.Server) {
 		tool.Add(s, tool.Spec{Name: name}, func(context.Context, In) (string, error) { return "", nil })
 	}
 }
+
+func BenchmarkCall(b *testing.B) {
+	type args struct {
+		Path  string `json:"path"`
+		Limit int    `json:"limit" default:"20" min:"1"`
+		Mode  string `json:"mode,omitempty" enum:"head,tail"`
+	}
+	s := tool.NewServer("bench", "")
+	tool.Add(s, tool.Spec{Name: "echo"}, func(_ context.Context, in args) (string, error) { return in.Path, nil })
+	req := &tool.Request{Method: "tools/call", Name: "echo", Arguments: []byte(`{"path":"docs/guide.md","mode":"head"}`)}
+	for b.Loop() {
+		if _, err := s.Handle(b.Context(), req); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

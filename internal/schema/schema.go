@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,27 +17,36 @@ import (
 
 // A Schema is a tool's input schema, ready for use. It is safe for concurrent use.
 type Schema struct {
-	root     *node
-	resolved *jsonschema.Resolved // nil if the schema is broken
-	err      error
+	root  *node
+	sieve *sieve
+	// validator is built when the sieve first holds something back.
+	validator func() (*jsonschema.Resolved, error)
 }
 
 // Compile prepares a schema. It never fails, because a server's broken schema
 // must not block its tool: such a schema still guides repair, and accepts anything.
 func Compile(raw rawjson.Value) *Schema {
 	s := new(Schema)
-	if raw, s.err = adapt(raw); s.err != nil {
-		return s
+	raw, err := adapt(raw)
+	if err == nil {
+		s.root, err = parse(raw)
 	}
-	if s.root, s.err = parse(raw); s.err == nil {
-		s.resolved, s.err = newValidator(raw)
-	}
+	s.sieve = sieves{}.of(s.root)
+	s.validator = sync.OnceValues(func() (*jsonschema.Resolved, error) {
+		if err != nil {
+			return nil, err
+		}
+		return newValidator(raw)
+	})
 	return s
 }
 
 // Err says why the schema cannot be used for validation, or is nil. It wraps
 // [errors.ErrUnsupported] if the schema may be valid all the same.
-func (s *Schema) Err() error { return s.err }
+func (s *Schema) Err() error {
+	_, err := s.validator()
+	return err
+}
 
 // Check returns the arguments that the tool should get: args itself if it is
 // valid, or a repaired copy. Otherwise the error names the faulty arguments.
@@ -49,14 +59,20 @@ func (s *Schema) Check(args rawjson.Value) (rawjson.Value, error) {
 	if args.Kind() != '{' {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
+	if s.sieve.passes(args) {
+		return args, nil
+	}
 	err := s.validate(args)
-	if err == nil && s.resolved != nil {
+	if err == nil && s.Err() == nil {
 		return args, nil
 	}
 	if _, malformed := errors.AsType[*jsontext.SyntacticError](err); malformed {
 		return nil, explainSyntax(err)
 	}
 	repaired := s.root.repair(args)
+	if s.sieve.passes(repaired) {
+		return repaired, nil
+	}
 	if err = s.validate(repaired); err == nil {
 		return repaired, nil
 	}
@@ -69,10 +85,13 @@ func (s *Schema) Check(args rawjson.Value) (rawjson.Value, error) {
 // validate refuses repeated keys, since a rule and a server could each read a different one.
 func (s *Schema) validate(args rawjson.Value) error {
 	var v any
-	if err := json.Unmarshal(args, &v, jsontext.AllowInvalidUTF8(true)); err != nil || s.resolved == nil {
+	if err := json.Unmarshal(args, &v, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
-	return s.resolved.Validate(v)
+	if validator, err := s.validator(); err == nil {
+		return validator.Validate(v)
+	}
+	return nil
 }
 
 // FromText gives a command-line value the type that the schema wants for the

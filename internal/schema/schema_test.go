@@ -142,6 +142,13 @@ func TestRepairNeverChangesValidArguments(t *testing.T) {
 	})
 }
 
+func TestDecimalStepsRefuseNoPrice(t *testing.T) {
+	s := schema.Compile(rawjson.Value(`{"properties":{"price":{"type":"number","multipleOf":0.01}}}`))
+	if _, err := s.Check(rawjson.Value(`{"price":19.99}`)); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestFromText(t *testing.T) {
 	s := schema.Compile(rawjson.Value(sample))
 	for pair, want := range map[string]string{

@@ -29,6 +29,9 @@ func adapt(raw rawjson.Value) (rawjson.Value, error) {
 			}
 			o = o.Without("pattern") // such as the lookahead in Zod's e-mail address
 		}
+		if step := o.Get("multipleOf"); !negates && bytes.ContainsAny(step, ".-") {
+			o = o.Without("multipleOf") // in floating point, 19.99 is no multiple of 0.01
+		}
 		return o, nil
 	})
 }
