@@ -90,6 +90,13 @@ func TestBrokenSchemasBlockNothing(t *testing.T) {
 	}
 }
 
+func TestBrokenSchemaNamesItsKeyword(t *testing.T) {
+	err := schema.Compile(rawjson.Value(`{"properties":{"a":{"exclusiveMinimum":true}}}`)).Err()
+	if err == nil || err.Error() != "exclusiveMinimum cannot be of type bool" {
+		t.Errorf("got %v", err)
+	}
+}
+
 // typed draws a schema, a value that fits it, and that value with slips in it.
 func typed(t *rapid.T, depth int) (doc, valid, slipped string) {
 	kind := rapid.IntRange(0, 3+2*min(depth, 1)).Draw(t, "kind")

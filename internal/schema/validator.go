@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp/syntax"
@@ -39,6 +40,9 @@ func adapt(raw rawjson.Value) (rawjson.Value, error) {
 func newValidator(raw rawjson.Value) (*jsonschema.Resolved, error) {
 	var doc jsonschema.Schema
 	if err := doc.UnmarshalJSON(raw); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return nil, fmt.Errorf("%s cannot be of type %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
+		}
 		return nil, err
 	}
 	// The validator knows two drafts; each is read as the nearer one.
