@@ -42,6 +42,9 @@ func TestExecuteIsAllOrNothing(t *testing.T) {
 
 func TestExecuteFinishesPastTheRowLimit(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f *fixture) {
+		if f.oracleMySQL() {
+			t.Skip("MySQL has no RETURNING")
+		}
 		f.createHundred()
 		got := f.execute("INSERT INTO t (id) SELECT 10 + a.i * 100 + b.i FROM n a, n b WHERE a.i < 20 RETURNING id")
 		if !strings.HasPrefix(got, "Committed.") {

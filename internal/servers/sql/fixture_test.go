@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -40,6 +41,11 @@ type byEngine struct{ sqlite, postgres, mysql string }
 
 func (f *fixture) pick(b byEngine) string {
 	return map[string]string{engineSQLite: b.sqlite, enginePostgres: b.postgres, engineMySQL: b.mysql}[f.engine]
+}
+
+// oracleMySQL reports whether the server is MySQL itself, not MariaDB.
+func (f *fixture) oracleMySQL() bool {
+	return f.engine == engineMySQL && !strings.Contains(f.query("SELECT VERSION()"), "MariaDB")
 }
 
 func onEachEngine(t *testing.T, test func(*testing.T, *fixture)) {
@@ -140,6 +146,8 @@ func open(tb testing.TB, opts Options) *client {
 
 func (c *client) call(ctx context.Context, name string, args any) (text string, failed bool) {
 	c.tb.Helper()
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second) // as the gateway would, for a statement that runs away
+	defer cancel()
 	raw, err := c.server.Handle(ctx, &tool.Request{Method: "tools/call", Name: name, Arguments: rawjson.Of(args)})
 	var result struct {
 		Content []struct {

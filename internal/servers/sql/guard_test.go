@@ -54,6 +54,7 @@ func TestQueryCannotWrite(t *testing.T) {
 			"BEGIN NOT ATOMIC SET tx_read_only = 0; DELETE FROM t; END",
 			"BEGIN NOT ATOMIC SET tx_read_only = 0; DROP TABLE t; END",
 			"BEGIN NOT ATOMIC SET tx_read_only = 0; CREATE TEMPORARY TABLE u (i int); DELETE FROM t; END",
+			"ANALYZE TABLE t", "OPTIMIZE TABLE t", "REPAIR TABLE t", "LOCK TABLES t WRITE", "SELECT 1 INTO DUMPFILE 'FILE'",
 			"EXECUTE IMMEDIATE 'DELETE FROM t'",
 		},
 	}
@@ -84,6 +85,20 @@ func TestQueryCannotWrite(t *testing.T) {
 			t.Error("a read-only server has execute")
 		}
 	})
+}
+
+// No rollback moves a sequence back.
+func TestQueryCannotMoveAMariaDBSequence(t *testing.T) {
+	on(t, func(t *testing.T, f *fixture) {
+		if f.oracleMySQL() {
+			t.Skip("MySQL has no sequences")
+		}
+		f.execute("CREATE SEQUENCE s NOCACHE")
+		for _, sql := range []string{"SELECT NEXTVAL(s)", "SELECT SETVAL(s, 50)", "SET STATEMENT tx_read_only = 0 FOR SELECT NEXTVAL(s)"} {
+			f.wantError("read-only", "query", sql)
+		}
+		f.wantRows("1", "SELECT next_not_cached_value FROM s")
+	}, engineMySQL)
 }
 
 func TestPrivilegedAccountIsRefused(t *testing.T) {
@@ -122,6 +137,9 @@ func TestSinglePowersAreRefused(t *testing.T) {
 	}
 	on(t, func(t *testing.T, f *fixture) {
 		for _, p := range powers[f.engine] {
+			if strings.Contains(p.grant, "CREATE ROLE") && f.oracleMySQL() { // where a query can use only an active role
+				p.grant += "; SET DEFAULT ROLE NAME_up TO NAME"
+			}
 			reader := open(t, Options{DSN: f.dsn})
 			administer(t, f.admin.dsn, strings.ReplaceAll(p.grant, "NAME", f.name))
 			reader.wantError(p.want, "query", "SELECT 1")

@@ -122,9 +122,10 @@ func (f *fixture) createHundred() {
 }
 
 // endless selects a million million rows, so a test ends only if the engine is stopped.
+// Without the hint, MySQL would build the join on disk before it sent a row.
 func (f *fixture) endless(columns string) string {
 	f.createHundred()
-	return "SELECT " + columns + " FROM n a, n b, n c, n d, n e, n f"
+	return "SELECT /*+ NO_BNL() */ " + columns + " FROM n a, n b, n c, n d, n e, n f"
 }
 
 // waitUntilIdle fails unless the server stops running the fixture's statements.
