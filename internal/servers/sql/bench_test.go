@@ -10,14 +10,22 @@ import (
 	"github.com/patchbay/patchbay/tool"
 )
 
+// createLarge makes the table b, a batch of rows at a time.
+func (f *fixture) createLarge(rows int) {
+	const batch = 100_000
+	f.createHundred()
+	f.execute("CREATE TABLE b (id integer PRIMARY KEY, name text, city text, score double precision)")
+	for first := 0; first < rows; first += batch {
+		f.execute(fmt.Sprintf(`INSERT INTO b SELECT i, concat('name', i), concat('city', i %% 50), i %% 997 / 10.0
+			FROM (SELECT %d + x.i * 10000 + y.i * 100 + z.i AS i FROM n x, n y, n z WHERE x.i < 10) numbers ORDER BY i`, first))
+	}
+}
+
 func BenchmarkQuery(b *testing.B) {
 	for _, engine := range []string{engineSQLite, enginePostgres, engineMySQL} {
 		b.Run(engine, func(b *testing.B) {
 			f := newFixture(b, engine)
-			f.createHundred()
-			f.execute("CREATE TABLE b (id integer PRIMARY KEY, name text, city text, score double precision)")
-			f.execute(`INSERT INTO b SELECT i, concat('name', i), concat('city', i % 50), i % 997 / 10.0
-				FROM (SELECT x.i * 10000 + y.i * 100 + z.i AS i FROM n x, n y, n z WHERE x.i < 10) numbers`)
+			f.createLarge(100_000)
 			for _, c := range []struct{ name, sql string }{
 				{"key", "SELECT * FROM b WHERE id = 4242"},
 				{"100rows", "SELECT * FROM b LIMIT 100"},

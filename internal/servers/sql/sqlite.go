@@ -2,6 +2,7 @@ package sql
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ func sqlite(path string, private []string) dialect {
 	return dialect{
 		name:         "SQLite",
 		placeholders: "?",
-		connect:      func(_ context.Context, m mode) (session, error) { return openSQLite(path, private, m) },
+		connect:      func(ctx context.Context, m mode) (session, error) { return openSQLite(ctx, path, private, m) },
 		tables:       sqliteTables,
 		describe:     []string{sqliteDefinitions, sqliteColumns},
 		noTable:      `no such table: (.+)\.$`,
@@ -44,7 +45,7 @@ type sqliteSession struct {
 	spent bool // it has grown to its memory limit, and never shrinks
 }
 
-func openSQLite(path string, private []string, m mode) (session, error) {
+func openSQLite(ctx context.Context, path string, private []string, m mode) (session, error) {
 	resolved, file, err := locateSQLite(path, private)
 	if err != nil {
 		return nil, err
@@ -58,11 +59,25 @@ func openSQLite(path string, private []string, m mode) (session, error) {
 		return nil, fmt.Errorf("Cannot open %s: %w. Check its permissions.", resolved, err)
 	}
 	s := &sqliteSession{conn: conn, path: path, file: file, guard: sqliteGuard{writing: m == writing}}
-	if err := errors.Join(conn.BusyTimeout(sqliteLockWait), fts5.Register(conn), rtree.Register(conn), s.guard.install(conn)); err != nil {
+	if err := s.configure(ctx); err != nil {
 		s.close()
+		if ctx.Err() != nil { // while it waited for a lock
+			return nil, stopped(ctx, reading)
+		}
 		return nil, s.explain(err)
 	}
 	return s, nil
+}
+
+func (s *sqliteSession) configure(ctx context.Context) error {
+	defer s.conn.SetInterrupt(s.conn.SetInterrupt(ctx))
+	return cmp.Or(
+		s.conn.BusyTimeout(sqliteLockWait),
+		s.conn.Exec("PRAGMA cache_size = -8192"), // in KiB; a sort of up to this size stays in memory too
+		fts5.Register(s.conn),
+		rtree.Register(s.conn),
+		s.guard.install(s.conn),
+	)
 }
 
 // A reader is allowed nothing that leaves state.
@@ -249,6 +264,12 @@ func (s *sqliteSession) explain(err error) error {
 		return s.guard.denied
 	case code == sqlite3.NOTADB:
 		return fmt.Errorf("%s is not a SQLite database, or it is encrypted. Check the path in dsn.", s.path)
+	case errors.Is(err, sqlite3.READONLY_ROLLBACK):
+		return fmt.Errorf("%s was left in the middle of a write, which a reader cannot undo. "+
+			"Keep its -journal file, and open it once with a program that may write, such as sqlite3.", s.path)
+	case errors.Is(err, sqlite3.READONLY_DIRECTORY):
+		return fmt.Errorf("SQLite cannot keep its -wal or -journal file beside %s, because the folder is read-only. "+
+			"Copy the database to a folder that you may write in.", s.path)
 	case code == sqlite3.BUSY:
 		return errors.New("The database is locked: another program is in a long transaction. Try again when it has finished.")
 	}

@@ -94,6 +94,29 @@ func TestSQLiteReadsBesideAWALWriter(t *testing.T) {
 	}
 }
 
+func TestSQLiteNamesAnUnfinishedWrite(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not copy a locked file")
+	}
+	f := newFixture(t, engineSQLite)
+	writer, err := sqlite3.Open(f.dsn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	crashed := filepath.Join(t.TempDir(), "crashed")
+	if err := errors.Join(
+		writer.Exec("PRAGMA cache_size = 1; BEGIN; UPDATE t SET name = zeroblob(100000)"),
+		os.CopyFS(crashed, os.DirFS(filepath.Dir(f.dsn))),
+	); err != nil {
+		t.Fatal(err)
+	}
+	c := open(t, Options{DSN: filepath.Join(crashed, filepath.Base(f.dsn)), Write: true})
+	c.wantError("middle of a write", "query", "SELECT * FROM t")
+	c.execute("SELECT 1")
+	c.wantRows("one\ntwo", "SELECT name FROM t ORDER BY id")
+}
+
 func TestSQLiteVirtualTables(t *testing.T) {
 	f := newFixture(t, engineSQLite)
 	f.execute(`CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('quick fox');
