@@ -192,9 +192,10 @@ func (s *postgresSession) write(ctx context.Context, st statement, out sink) (ch
 		}
 	} else {
 		results := s.conn.Exec(ctx, st.sql)
-		for results.NextResult() && collect(results.ResultReader()) == nil {
+		for err == nil && results.NextResult() {
+			err = collect(results.ResultReader())
 		}
-		err = results.Close()
+		err = cmp.Or(err, results.Close())
 	}
 	if s.conn.TxStatus() == 'I' {
 		return 0, errOwnCommit

@@ -187,7 +187,7 @@ func (s *sqliteSession) holdsStatement(sql string) bool {
 		return false
 	}
 	stmt, _, err := s.prepare(sql)
-	defer stmt.Close()
+	_ = stmt.Close()
 	return stmt != nil || err != nil
 }
 
