@@ -15,6 +15,9 @@ const maxDanglingLinks = 40
 // follow returns where a clean absolute path leads, even if nothing is there yet.
 // What cannot be followed, such as a loop, stays in the result and fails to open.
 func follow(path string) string {
+	if linkless(path) {
+		return path
+	}
 	budget := maxDanglingLinks
 	return followWithin(path, &budget)
 }
