@@ -58,7 +58,7 @@ func parseIgnores(content string) []ignoreRule {
 // ignored reports whether Git would ignore the entry at path.
 func (ig *ignores) ignored(path, name string, isDir bool) bool {
 	for ; ig != nil; ig = ig.outer {
-		for i := len(ig.rules) - 1; i >= 0; i-- {
+		for i := range slices.Backward(ig.rules) {
 			r := &ig.rules[i]
 			if (isDir || !r.foldersOnly) && r.admits(name) && r.matches(filepath.ToSlash(path[len(ig.dir):]), name) {
 				return !r.negated

@@ -61,14 +61,14 @@ func TestPagesJoinedEqualTheWhole(t *testing.T) {
 		whole := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "汉", "😀", "é", "\n", "\r\n", "汉字😀汉字😀汉字"}), 0, 200).Draw(t, "text"), "")
 		f.put("text", rapid.SampledFrom([]string{whole, "\uFEFF" + whole, utf16LE(whole)}).Draw(t, "stored"))
 		req := tool.Request{Name: "read", PageChars: rapid.IntRange(8, 200).Draw(t, "chars"), PageBytes: rapid.SampledFrom([]int{0, 9, 31, 150}).Draw(t, "bytes")}
-		joined := ""
+		var joined strings.Builder
 		for in := (args{"path": "text"}); ; {
 			blocks, isError := f.handle(req, in)
 			page := blocks[0]
 			if isError || strings.ContainsRune(page, utf8.RuneError) || utf8.RuneCountInString(page) > req.PageChars || req.PageBytes > 0 && len(page) > req.PageBytes {
 				t.Fatalf("bad page %q", page)
 			}
-			if joined += page; len(blocks) == 1 {
+			if joined.WriteString(page); len(blocks) == 1 {
 				break
 			} else if page == "" {
 				t.Fatal("an empty page has another after it")
@@ -78,8 +78,8 @@ func TestPagesJoinedEqualTheWhole(t *testing.T) {
 				in[m[1]], _ = strconv.Atoi(m[2])
 			}
 		}
-		if joined != whole {
-			t.Fatalf("the pages give %q", joined)
+		if joined.String() != whole {
+			t.Fatalf("the pages give %q", joined.String())
 		}
 	})
 }
