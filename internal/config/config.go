@@ -44,6 +44,13 @@ type Model struct {
 	BaseURL string `json:"base_url" expand:"vars"`
 	APIKey  string `json:"api_key" expand:"vars" secret:""`
 
+	// MaxSteps and TokenBudget bound the work on one question, and MaxTokens one reply.
+	MaxSteps    int `json:"max_steps"`
+	TokenBudget int `json:"token_budget"`
+	MaxTokens   int `json:"max_tokens"`
+	// ContextTokens is the size of the context, for a server that cuts a longer prompt silently.
+	ContextTokens int `json:"context_tokens"`
+
 	// Err says why the model cannot be used, such as an unset variable.
 	Err error `json:"-"`
 }
