@@ -67,8 +67,10 @@ type Server struct {
 
 	Embeddings *Embeddings `json:"embeddings,omitzero"` // docs
 
-	Spec    string `json:"spec,omitzero" expand:"path"` // openapi
-	BaseURL string `json:"base_url,omitzero" expand:"vars"`
+	Spec       string  `json:"spec,omitzero" expand:"path"` // openapi
+	BaseURL    string  `json:"base_url,omitzero" expand:"vars"`
+	Tags       Strings `json:"tags,omitzero"`
+	Operations Strings `json:"operations,omitzero"`
 }
 
 // Sandbox lists all that a confined child may reach.

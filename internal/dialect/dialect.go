@@ -78,6 +78,12 @@ func (d Dialect) Rewrite(name string, schema rawjson.Value) Tool {
 	return tool
 }
 
+// Mend corrects, or moves into words, the keywords of one schema that the providers
+// of d would refuse. It leaves references, and the schemas inside this one, as they are.
+func (d Dialect) Mend(schema rawjson.Object) rawjson.Object {
+	return (&walk{dialect: d}).mend(schema)
+}
+
 // Restore gives arguments written for t the names that the original schema has.
 func (t Tool) Restore(args rawjson.Value) rawjson.Value {
 	members := rawjson.AsObject(args)

@@ -47,10 +47,7 @@ func (w *walk) schema(v rawjson.Value) rawjson.Object {
 	}
 	defer func(open int) { w.depth, w.open = w.depth-1, w.open[:open] }(len(w.open))
 	w.depth++
-	o = w.inline(o, w.inlinesAll() || w.depth == 1)
-	for _, rule := range []func(rawjson.Object) rawjson.Object{w.keywords, w.types, w.items, w.grammar} {
-		o = rule(o)
-	}
+	o = w.mend(w.inline(o, w.inlinesAll() || w.depth == 1))
 	if w.inlinesAll() {
 		o = o.Without("$defs", "definitions")
 	}
@@ -59,6 +56,10 @@ func (w *walk) schema(v rawjson.Value) rawjson.Object {
 		o = openAPI(o)
 	}
 	return o
+}
+
+func (w *walk) mend(o rawjson.Object) rawjson.Object {
+	return w.grammar(w.items(w.types(w.keywords(o))))
 }
 
 func (w *walk) children(o rawjson.Object) rawjson.Object {
