@@ -76,9 +76,9 @@ func (f *fixture) ok(name, args string, want ...string) string {
 	return f.expect(false, name, args, want)
 }
 
-func (f *fixture) fails(name, args string, want ...string) string {
+func (f *fixture) fails(name, args string, want ...string) {
 	f.t.Helper()
-	return f.expect(true, name, args, want)
+	f.expect(true, name, args, want)
 }
 
 // expect wants each text in the result or, where it starts with !, not in it.

@@ -35,9 +35,9 @@ func TestDescriptionAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestFaultyDescriptions(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := []byte("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for want, spec := range map[string]string{
 		"has no spec":         "",
@@ -48,7 +48,7 @@ func TestFaultyDescriptions(t *testing.T) {
 		"Swagger 2.0":         save(t, `{"swagger":"2.0"}`),
 		"line 3":              save(t, "openapi: 3.1.0\npaths:\n\t/a: {}"),
 		`"/a" is there twice`: save(t, "openapi: 3.1.0\npaths:\n  /a: {get: {}}\n  /a: {post: {}}"),
-		"aliases expand":      save(t, bomb),
+		"aliases expand":      save(t, string(bomb)),
 		"has no operations":   save(t, "openapi: 3.1.0"),
 		"points to nothing":   describing(t, "GET /x", "parameters: [{$ref: '#/nothing'}]"),
 		"into another file":   describing(t, "GET /x", "parameters: [{name: a, in: query, schema: {$ref: 'other.yaml#/A'}}]"),
