@@ -5,16 +5,33 @@ import (
 	"context"
 	"image/png"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/patchbay/patchbay/tool/tooltest"
 )
+
+func TestDefinitions(t *testing.T) {
+	for name, write := range map[string]bool{"read": false, "write": true} {
+		c := tooltest.New(t, newServer(t, Options{Write: write}))
+		c.Snapshot("testdata/" + name + ".json")
+		if size := len(c.Tools()); size > 3500 {
+			t.Errorf("the %s tools take %d bytes", name, size)
+		}
+	}
+}
 
 func TestRefusalsNeedNoBrowser(t *testing.T) {
 	u := newUser(t, newServer(t, Options{Executable: filepath.Join(t.TempDir(), "absent"), Write: true}))
 	u.call("open", args{"url": "file:///notes.txt"}, "Error: ", "not an http or https")
+	local := httptest.NewServer(http.NotFoundHandler())
+	defer local.Close()
+	u.call("open", args{"url": local.URL}, "Error: ", "to `allow`")
 	u.call("screenshot", nil, "Error: no page is open")
 	u.call("click", args{"ref": 1}, "Error: no page is open")
 }
@@ -65,14 +82,20 @@ func outlastsSlowPages(u *user, s *site) {
 		{"/hang", "Error: ", "did not answer in time"},
 		{"/spinning", "Error: the page does not respond"},
 	} {
-		u.ctx = u.t.Context()
-		u.call("open", args{"url": s.url + "/data"}, "fetched later")
-		ctx, cancel := context.WithTimeout(u.ctx, 4*time.Second)
-		u.ctx = ctx
-		u.call("open", args{"url": s.url + c[0]}, c[1:]...)
-		cancel()
+		// On a busy machine a short call can end before the page has shown how it is slow.
+		for limit := 2 * time.Second; ; limit *= 3 {
+			u.call("open", args{"url": s.url + "/data"}, "fetched later")
+			ctx, cancel := context.WithTimeout(u.t.Context(), limit)
+			err := u.try(ctx, "open", args{"url": s.url + c[0]}, c[1:]...)
+			cancel()
+			if err == nil {
+				break
+			}
+			if limit > loadLimit+readLimit {
+				u.t.Fatal(err)
+			}
+		}
 	}
-	u.ctx = u.t.Context()
 	u.call("open", args{"url": s.url + "/data"}, "fetched later")
 }
 

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -66,7 +67,6 @@ func newServer(t *testing.T, opts Options) *tool.Server {
 // A user is one client of a server.
 type user struct {
 	t       *testing.T
-	ctx     context.Context
 	server  *tool.Server
 	session tool.Session
 	text    string // of the last result
@@ -76,7 +76,7 @@ type user struct {
 type args map[string]any
 
 func newUser(t *testing.T, server *tool.Server) *user {
-	u := &user{t: t, ctx: t.Context(), server: server}
+	u := &user{t: t, server: server}
 	t.Cleanup(func() { u.session.Close() })
 	return u
 }
@@ -84,7 +84,13 @@ func newUser(t *testing.T, server *tool.Server) *user {
 // call calls a tool, and checks that the result has each of want, or lacks it if it starts with "!".
 func (u *user) call(name string, in args, want ...string) {
 	u.t.Helper()
-	data, err := u.server.Handle(u.ctx, &tool.Request{Method: "tools/call", Name: name, Arguments: rawjson.Of(in), Session: &u.session})
+	if err := u.try(u.t.Context(), name, in, want...); err != nil {
+		u.t.Fatal(err)
+	}
+}
+
+func (u *user) try(ctx context.Context, name string, in args, want ...string) error {
+	data, err := u.server.Handle(ctx, &tool.Request{Method: "tools/call", Name: name, Arguments: rawjson.Of(in), Session: &u.session})
 	var result struct {
 		Content []struct {
 			Text string `json:"text"`
@@ -92,7 +98,7 @@ func (u *user) call(name string, in args, want ...string) {
 		} `json:"content"`
 	}
 	if err != nil || json.Unmarshal(data, &result) != nil {
-		u.t.Fatalf("%s: %v %s", name, err, data)
+		return errors.Join(err, fmt.Errorf("%s gave %s", name, data))
 	}
 	u.text, u.image = result.Content[0].Text, result.Content[len(result.Content)-1].Data
 	if len(want) == 0 {
@@ -100,9 +106,10 @@ func (u *user) call(name string, in args, want ...string) {
 	}
 	for _, w := range want {
 		if part, lacks := strings.CutPrefix(w, "!"); strings.Contains(u.text, part) == lacks {
-			u.t.Fatalf("%s %v: want %q in:\n%s", name, in, w, u.text)
+			return fmt.Errorf("%s %v: want %q in:\n%s", name, in, w, u.text)
 		}
 	}
+	return nil
 }
 
 // ref returns the number of the line of the last outline that starts with line.

@@ -111,21 +111,21 @@ func lineFor(n *accessibility.Node, said string) string {
 	}, role):
 		return ""
 	}
-	line := strings.ToLower(role)
+	words := []string{strings.ToLower(role)}
 	if name != "" {
-		line += " " + quoted(name)
+		words = append(words, quoted(name))
 	}
 	if value := valueOf(n.Value); value != "" {
-		line += " = " + quoted(value)
+		words = append(words, "=", quoted(value))
 	}
 	for _, state := range []string{"checked", "pressed", "selected", "expanded", "disabled", "required", "invalid"} {
 		if value := property(n, state); value == "true" {
-			line += " " + state
+			words = append(words, state)
 		} else if value == "mixed" {
-			line += " partly " + state
+			words = append(words, "partly", state)
 		}
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func property(n *accessibility.Node, name string) string {

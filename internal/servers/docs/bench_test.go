@@ -19,7 +19,7 @@ func corpus(b *testing.B, n int) (l *library, bytes int64) {
 		phrase := func(length int) (s string) {
 			for range length {
 				if i%3 == 0 {
-					s += character(characters.Uint64()) + character(characters.Uint64())
+					s += han(characters.Uint64(), characters.Uint64())
 				} else {
 					s += word(words.Uint64()) + " "
 				}
@@ -37,7 +37,13 @@ func corpus(b *testing.B, n int) (l *library, bytes int64) {
 	return l, bytes
 }
 
-func character(rank uint64) string { return string(rune(0x4e00 + rank)) }
+func han(ranks ...uint64) string {
+	var s strings.Builder
+	for _, rank := range ranks {
+		s.WriteRune(rune(0x4e00 + rank))
+	}
+	return s.String()
+}
 
 func word(rank uint64) string {
 	return string([]byte{'k', byte('a' + rank%26), 'o', byte('a' + rank/26%26), byte('a' + rank/676%26), byte('a' + rank/17576)})
@@ -46,10 +52,7 @@ func word(rank uint64) string {
 // BenchmarkDocs times whole calls, so each includes the check of every file.
 func BenchmarkDocs(b *testing.B) {
 	english := strings.Join([]string{word(0), word(30), word(300), word(3000)}, " ")
-	chinese := ""
-	for _, rank := range []uint64{0, 5, 20, 60, 150, 400, 900, 2} {
-		chinese += character(rank)
-	}
+	chinese := han(0, 5, 20, 60, 150, 400, 900, 2)
 	for _, n := range []int{1000, 10_000} {
 		b.Run(fmt.Sprintf("%d documents", n), func(b *testing.B) {
 			l, bytes := corpus(b, n)

@@ -3,10 +3,12 @@ package passage
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -156,6 +158,13 @@ func TestPDF(t *testing.T) {
 		{"not a PDF", "a.pdf", "<html>", "error: it is damaged or is not a PDF; export it again"},
 		{"empty", "a.pdf", "", "error: it is damaged or is not a PDF; export it again"},
 	})
+
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := r.Split(ctx, "a.pdf", []byte(pdf(strings.Repeat(lines+"\n", 50_000), "", ""))); err == nil {
+		t.Error("reading went on after its context ended")
+	}
+	check(t, r, []splitCase{{"after a stop", "a.pdf", pdf(lines, "", ""), "page 1 [] 2. Hotels/Keep each receipt."}})
 }
 
 // Passages hold all of a text in order, are never too long, and start on the line that they name.
