@@ -46,7 +46,26 @@ func readPart(archive *zip.Reader, name string, read func(*xml.Decoder) error) e
 	if info, err := part.Stat(); err != nil || info.Size() > MaxBytes {
 		return ErrTooLarge
 	}
-	return read(xml.NewDecoder(part))
+	return read(xml.NewTokenDecoder(&shallow{Decoder: xml.NewDecoder(part)}))
+}
+
+// A shallow decoder refuses nesting that no document has, since each level takes memory.
+type shallow struct {
+	*xml.Decoder
+	depth int
+}
+
+func (s *shallow) Token() (xml.Token, error) {
+	token, err := s.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
+		if s.depth++; s.depth > 1000 {
+			return nil, errors.New("elements nest more than 1,000 deep")
+		}
+	case xml.EndElement:
+		s.depth--
+	}
+	return token, err
 }
 
 // A wordReader reads the parts of a WordprocessingML document (ECMA-376).

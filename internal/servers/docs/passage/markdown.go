@@ -2,14 +2,15 @@ package passage
 
 import (
 	"context"
-	"slices"
 	"strings"
 )
 
 func readPlain(_ context.Context, _ *Reader, data []byte, s *splitter) error {
 	source, err := decode(data)
-	for i, line := range strings.Split(source, "\n") {
-		s.line(line, i+1)
+	number := 0
+	for line := range strings.SplitSeq(source, "\n") {
+		number++
+		s.line(line, number)
 	}
 	return err
 }
@@ -17,37 +18,56 @@ func readPlain(_ context.Context, _ *Reader, data []byte, s *splitter) error {
 // readMarkdown keeps the text as it is written, and looks only for headings.
 func readMarkdown(_ context.Context, _ *Reader, data []byte, s *splitter) error {
 	source, err := decode(data)
-	lines := append(strings.Split(source, "\n"), "")
-	frontMatter := 0 // the index of its closing line
-	if lines[0] == "---" {
-		frontMatter = slices.Index(lines[1:], "---") + 1
-	}
-	fence := ""
-	for i := 0; i < len(lines)-1; i++ {
-		line := lines[i]
+	source, number := readFrontMatter(source, s)
+	var fence, line string
+	for source != "" {
+		afterBlank := strings.TrimSpace(line) == ""
+		line, source, _ = strings.Cut(source, "\n")
+		next, afterNext, _ := strings.Cut(source, "\n")
+		number++
 		marker, rest := leadingRun(line)
 		switch {
 		case fence != "":
 			if strings.HasPrefix(marker, fence) && rest == "" {
 				fence = ""
 			}
-		case frontMatter > 0 && i <= frontMatter:
 		case strings.HasPrefix(marker, "~~~"), strings.HasPrefix(marker, "```") && !strings.Contains(rest, "`"):
 			fence = marker
 		case strings.HasPrefix(marker, "#") && len(marker) <= 6 && (rest == "" || rest[0] == ' ' || rest[0] == '\t'):
 			if open := strings.TrimRight(rest, "#"); strings.HasSuffix(open, " ") {
 				rest = open
 			}
-			s.heading(len(marker), rest, i+1)
+			s.heading(len(marker), rest, number)
 			continue
-		case marker != "" && (i == 0 || strings.TrimSpace(lines[i-1]) == "") && underline(lines[i+1]) > 0:
-			s.heading(underline(lines[i+1]), line, i+1)
-			i++
+		case marker != "" && afterBlank && underline(next) > 0:
+			s.heading(underline(next), line, number)
+			line, source, number = "", afterNext, number+1
 			continue
 		}
-		s.line(line, i+1)
+		s.line(line, number)
 	}
 	return err
+}
+
+// readFrontMatter passes on a leading block of YAML, whose title is a heading.
+// It returns the rest of source, and how many lines it took.
+func readFrontMatter(source string, s *splitter) (rest string, lines int) {
+	if !strings.HasPrefix(source, "---\n") {
+		return source, 0
+	}
+	matter, rest, closed := strings.Cut(source[len("---"):], "\n---\n")
+	if !closed {
+		return source, 0
+	}
+	for line := range strings.SplitSeq(matter, "\n") {
+		lines++
+		if title, ok := strings.CutPrefix(line, "title:"); ok {
+			s.heading(1, strings.Trim(title, ` "'`), lines)
+		} else {
+			s.line(line, lines)
+		}
+	}
+	return rest, lines + 1
 }
 
 // leadingRun cuts the repeats of its first byte from a line that is not indented as code.

@@ -77,7 +77,7 @@ func TestText(t *testing.T) {
 		{"plain text has no headings", "a.txt", "\n# one\ntwo", "line 2 [] # one/two"},
 		{"underlined", "a.md", "One\n===\na\n\nTwo\n---\nb", "line 3 [One] a\nline 7 [One > Two] b"},
 		{"code", "a.md", "# A\n````\n```\n# no\n````\n    # no\n#no", "line 2 [A] ````/```/# no/````/    # no/#no"},
-		{"front matter", "a.md", "---\n# no\n---\n# C# ##\nx", "line 1 [] ---/# no/---\nline 5 [C#] x"},
+		{"front matter", "a.md", "---\ntitle: 'Guide'\n# no\n---\n## C# ##\nx", "line 3 [Guide] # no\nline 6 [Guide > C#] x"},
 		{"bare headings", "a.md", "# A\n## B\n## C\n# D", "line 2 [A > B] B\nline 3 [A > C] C\nline 4 [D] D"},
 		{"old format", "a.doc", "x", "error: .doc files cannot be read; save it as PDF or DOCX"},
 	})
@@ -119,6 +119,8 @@ func TestDOCX(t *testing.T) {
 		{"tracked changes", "a.docx", docx(map[string]string{
 			"document": `<w:p><w:del><w:r><w:delText>500</w:delText></w:r></w:del><w:ins><w:r><w:t>600</w:t></w:r></w:ins></w:p>`,
 		}), "paragraph 1 [] 600"},
+		{"too deep", "a.docx", docx(map[string]string{"document": strings.Repeat("<w:p>", 1000)}),
+			"error: it is damaged (elements nest more than 1,000 deep); save it again as DOCX"},
 		{"cut short", "a.docx", sample(t, "policy.docx")[:999], "error: it is damaged, has a password, or is not a Word file; save it again as DOCX with no password"},
 	})
 }
