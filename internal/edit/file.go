@@ -52,6 +52,9 @@ func (f *File) Exists() bool { return f.stored != nil }
 // Changed reports whether saving would write anything.
 func (f *File) Changed() bool { return f.Text != f.original }
 
+// Original returns the text as it was read, or last saved.
+func (f *File) Original() string { return f.original }
+
 // Diff returns the change as a unified diff.
 func (f *File) Diff() string { return udiff.Unified(f.Path, f.Path, f.original, f.Text) }
 
@@ -112,8 +115,9 @@ func followLinks(path string) string {
 
 // localize gives s the line ends that the file uses.
 func (f *File) localize(s string) string {
+	s = strings.ReplaceAll(s, "\r\n", "\n")
 	if line, _, _ := strings.Cut(f.Text, "\n"); strings.HasSuffix(line, "\r") {
-		return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", "\r\n")
+		return strings.ReplaceAll(s, "\n", "\r\n")
 	}
 	return s
 }
@@ -134,6 +138,40 @@ func (f *File) Append(paragraph string) {
 		paragraph = "\n\n" + strings.TrimSuffix(paragraph, "\n")
 	}
 	f.splice(len(f.Text), len(f.Text), paragraph)
+}
+
+// Cut takes out a paragraph that [File.Append] added, if it is still there.
+func (f *File) Cut(paragraph string) {
+	lines := f.localize(strings.TrimSuffix(paragraph, "\n"))
+	for from := len(f.Text); ; {
+		start := strings.LastIndex(f.Text[:from], lines)
+		if start < 0 {
+			return
+		}
+		// With lines of the user's straight after it, it is no longer the same paragraph.
+		end := lineEnd(f.Text, start+len(lines))
+		if start == lineStart(f.Text, start) && strings.TrimSpace(f.Text[start+len(lines):lineEnd(f.Text, end)]) == "" {
+			f.cutLines(start, end, true)
+			return
+		}
+		from = start
+	}
+}
+
+// cutLines removes whole lines, and with a paragraph the blank line that set it apart.
+func (f *File) cutLines(start, end int, paragraph bool) {
+	blank := func(from, to int) bool { return strings.TrimSpace(f.Text[from:to]) == "" }
+	if paragraph && blank(end, lineEnd(f.Text, end)) {
+		if start == 0 {
+			end = lineEnd(f.Text, end)
+		} else if above := lineStart(f.Text, start-1); blank(above, start) {
+			start = above
+		}
+	}
+	if !strings.HasSuffix(f.Text[:end], "\n") {
+		start = len(strings.TrimSuffix(strings.TrimSuffix(f.Text[:start], "\n"), "\r"))
+	}
+	f.splice(start, end, "")
 }
 
 func lineStart(s string, offset int) int { return strings.LastIndexByte(s[:offset], '\n') + 1 }
