@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -33,6 +34,15 @@ type Document struct {
 	data []byte
 	// offset finds where a key is written, or returns -1.
 	offset func(jsontext.Pointer) int
+}
+
+// ReadDocument is [ParseDocument] for a stored file.
+func ReadDocument(file string) (*Document, error) {
+	data, err := Read(file)
+	if err != nil {
+		return nil, &Error{File: file, Cause: fmt.Sprintf("cannot be read: %v", pathless(err))}
+	}
+	return ParseDocument(file, data)
 }
 
 // ParseDocument reads a file's syntax. JSON may have comments and trailing commas.

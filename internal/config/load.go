@@ -36,6 +36,11 @@ func (src Source) Load() (*Config, error) {
 	if err != nil && (!src.Optional || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, &Error{File: src.File, Cause: fmt.Sprintf("cannot be read: %v. Check the path given by --config or PATCHBAY_CONFIG", pathless(err))}
 	}
+	return src.LoadText(data)
+}
+
+// LoadText is [Source.Load] with data in place of the file's content.
+func (src Source) LoadText(data []byte) (*Config, error) {
 	cfg, err := src.parse(data)
 	if err != nil {
 		return nil, err

@@ -3,10 +3,14 @@
 package hosts
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -15,6 +19,46 @@ type Host struct {
 	Name    string // as typed on the command line
 	Title   string // as its makers write it
 	Serving Serving
+
+	// Config is the user's own config, and Project a project's, from its root.
+	Config  Path
+	Project string
+	// Instructions is the file that the model reads in every session, if there is one.
+	Instructions Path
+
+	Dialect config.Dialect
+	Shape   Shape
+	Launch  Launch
+	Limits  Limits
+
+	// permissions reads what the host allows a server, where that is kept outside its entry.
+	permissions func(*config.Document, *Entry)
+}
+
+// A Shape is how the host wants an entry for a child process written.
+type Shape struct {
+	// Type is the value of "type", if the host has that key.
+	Type string
+	// CommandList says that "command" holds the arguments too.
+	CommandList bool
+	// EnvKey is the host's name for "env", if it has another.
+	EnvKey string
+	// Reference formats a variable's name so that the host puts in its value.
+	Reference string
+}
+
+// Limits are what a host cannot take. A zero field is no known limit.
+type Limits struct {
+	Tools int
+	// NameFormat makes the model's name for a tool from the server's and the tool's.
+	NameFormat string
+	NameChars  int
+	// Renames says that the host shortens a long name and tells clashing ones apart, so the tool still works.
+	Renames bool
+	// NoBooleanSchemas says that one property whose schema is true or false loses the server all its tools.
+	NoBooleanSchemas bool
+	// Unattended names the host's mode that refuses tools which need approval.
+	Unattended string
 }
 
 // Serving is what the gateway fits to the host that started it.
@@ -48,3 +92,32 @@ func Names() []string {
 	}
 	return names
 }
+
+// Recognize returns the host whose config doc is, going by its path and then by
+// its table of servers. If nothing tells, the host has no Name and no limits.
+func Recognize(doc *config.Document) *Host {
+	file, _ := filepath.Abs(doc.File)
+	for _, h := range All() {
+		name := path.Base(h.Config[len(h.Config)-1])
+		ownName := name != "mcp.json" && name != "settings.json" && name == filepath.Base(file)
+		if file == h.Config.Find() || ownName && doc.JSON || h.Project != "" && strings.HasSuffix(filepath.ToSlash(file), "/"+h.Project) {
+			return h
+		}
+	}
+	for _, h := range All() {
+		if table := doc.Table(); h.Dialect.Table == table && table != commonTable && doc.JSON != h.TOML() || !doc.JSON && h.TOML() {
+			return h
+		}
+	}
+	return &Host{Title: "the host", Dialect: config.Dialect{Table: cmp.Or(doc.Table(), commonTable), Lenient: true}}
+}
+
+// DialectOf is for [config.Source.Dialect].
+func DialectOf(doc *config.Document) config.Dialect {
+	dialect := Recognize(doc).Dialect
+	dialect.Table = "" // only doctor minds a table that the host itself would not read
+	return dialect
+}
+
+// TOML reports whether the host's config is TOML, with the same keys as Patchbay's.
+func (h *Host) TOML() bool { return strings.HasSuffix(h.Project, ".toml") }
