@@ -49,3 +49,20 @@ func (r *LineReader) Next() ([]byte, error) {
 }
 
 func trimEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
+
+// ReadBody reads an HTTP body of up to [MaxMessage] bytes. length is what its sender said, or -1.
+func ReadBody(body io.Reader, length int64) ([]byte, error) {
+	if length > MaxMessage {
+		return nil, ErrTooLarge
+	}
+	if 0 <= length && length <= keptBuffer {
+		data := make([]byte, length)
+		_, err := io.ReadFull(body, data)
+		return data, err
+	}
+	data, err := io.ReadAll(io.LimitReader(body, MaxMessage+1))
+	if len(data) > MaxMessage {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}

@@ -1,6 +1,10 @@
 package wire
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+)
 
 // The revisions of MCP on either side of the change that removed sessions.
 const (
@@ -96,4 +100,9 @@ func Severity(level string) int {
 // Logged reports whether a client that asked for threshold gets the log message m.
 func Logged(m *Message, threshold string) bool {
 	return threshold != "" && Severity(m.Params.Text("level")) >= Severity(threshold)
+}
+
+// Implementation returns how Patchbay introduces itself, as a client or a server.
+func Implementation(version string) rawjson.Value {
+	return append(rawjson.AppendQuote([]byte(`{"name":"patchbay","version":`), version), '}')
 }

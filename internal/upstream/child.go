@@ -1,0 +1,120 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/proc"
+	"github.com/patchbay/patchbay/internal/wire"
+)
+
+// stopGrace is how long a child has to exit after its stdin closes, and again after it is asked to.
+const stopGrace = 500 * time.Millisecond
+
+// Command returns the command that starts a child server. It gets a small
+// default environment and what its table names, never all of Patchbay's.
+func Command(cfg *config.Server) (*exec.Cmd, error) {
+	if cfg.Cwd != "" {
+		if _, err := os.Stat(cfg.Cwd); err != nil {
+			return nil, fmt.Errorf("its cwd cannot be used: %w", err)
+		}
+	}
+	program := cfg.Command
+	if filepath.Base(program) == program {
+		for _, dir := range filepath.SplitList(string(cfg.Env["PATH"])) {
+			if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
+				program = found
+				break
+			}
+		}
+	}
+	cmd := exec.Command(program, cfg.Args...)
+	cmd.Dir, cmd.Env = cfg.Cwd, proc.Environ(cfg.EnvVars...)
+	for name, value := range cfg.Env {
+		cmd.Env = append(cmd.Env, name+"="+string(value))
+	}
+	return cmd, nil
+}
+
+// A child is the stdio transport.
+type child struct {
+	process       *proc.Process
+	stdin, stdout *os.File
+	outbox        *wire.Outbox
+}
+
+func startChild(c *client) error {
+	cmd, err := c.instance.server.opts.Command(c.instance.server.cfg)
+	if err != nil {
+		return err
+	}
+	// The pipes are not exec's own, which Wait would close with a last response unread.
+	theirStdin, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer theirStdin.Close()
+	stdout, theirStdout, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, stdin.Close())
+	}
+	defer theirStdout.Close()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirStdin, theirStdout, &c.instance.output
+	process, err := proc.Start(cmd)
+	if err != nil {
+		return errors.Join(err, stdin.Close(), stdout.Close())
+	}
+	t := &child{process: process, stdin: stdin, stdout: stdout, outbox: wire.NewOutbox(stdin)}
+	c.transport = t
+	c.work.Go(func() { t.read(c) })
+	c.work.Go(func() {
+		<-process.Done()
+		c.retire()
+		// A descendant that has left the process tree may hold the pipe open.
+		_ = stdout.SetReadDeadline(time.Now().Add(stopGrace))
+	})
+	return nil
+}
+
+func (t *child) read(c *client) {
+	lines := wire.NewLineReader(t.stdout)
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, wire.ErrTooLarge) {
+			m, _ := wire.Parse(line)
+			if m.ID == nil { // nothing says whose response it was
+				c.lose(err)
+				return
+			}
+			c.unreadable(m, nil, err)
+		} else if err != nil {
+			break
+		} else if len(line) > 0 {
+			c.receive(line, nil)
+		}
+	}
+	c.retire()
+	t.process.Stop(stopGrace)
+	c.instance.output.flush()
+	c.lose(&ExitError{t.process.Err()})
+}
+
+func (t *child) send(_ context.Context, m *wire.Message, _ *exchange) error { return t.outbox.Send(m) }
+
+func (t *child) close() {
+	t.outbox.Close()
+	select {
+	case <-t.outbox.Done():
+	case <-time.After(stopGrace):
+	}
+	_ = t.stdin.Close()
+	t.process.Stop(stopGrace)
+	_ = t.stdout.Close()
+	<-t.outbox.Done()
+}

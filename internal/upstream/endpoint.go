@@ -1,0 +1,104 @@
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/patchbay/patchbay/internal/wire"
+)
+
+const (
+	typeJSON   = "application/json"
+	typeEvents = "text/event-stream"
+)
+
+// An endpoint is what the two HTTP transports share: a URL, its headers, and the connections to it.
+type endpoint struct {
+	client *client
+	url    string
+	header http.Header
+	pool   *http.Transport
+	http   *http.Client
+}
+
+// An unreachedError is a request that got no HTTP response.
+type unreachedError struct{ error }
+
+func (e *unreachedError) Unwrap() error { return e.error }
+
+func newEndpoint(c *client) endpoint {
+	s := c.instance.server
+	header := http.Header{"User-Agent": {"patchbay/" + s.opts.Version}}
+	for name, value := range s.cfg.Headers {
+		header.Set(name, string(value))
+	}
+	pool := http.DefaultTransport.(*http.Transport).Clone()
+	pool.MaxIdleConnsPerHost = pool.MaxIdleConns
+	return endpoint{client: c, url: s.cfg.URL, header: header, pool: pool, http: &http.Client{Transport: pool, CheckRedirect: stayOnOrigin}}
+}
+
+// stayOnOrigin keeps credentials from following a redirect, and a POST from becoming a GET.
+func stayOnOrigin(next *http.Request, earlier []*http.Request) error {
+	if first := earlier[0]; !sameOrigin(next.URL, first.URL) || next.Method != first.Method || len(earlier) > 5 {
+		return fmt.Errorf("it redirects to %s, which is not followed; if that is right, make it the `url`", next.URL.Redacted())
+	}
+	return nil
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// do sends m, or no body if m is nil. adjust, if not nil, adds headers.
+func (e *endpoint) do(ctx context.Context, method, target string, m *wire.Message, adjust func(http.Header)) (*http.Response, error) {
+	var body io.Reader
+	if m != nil {
+		body = bytes.NewReader(m.Append(make([]byte, 0, m.Size())))
+	}
+	req, err := http.NewRequestWithContext(ctx, method, target, body)
+	if err != nil {
+		return nil, err
+	}
+	req.Header = e.header.Clone()
+	req.Header.Set("Accept", typeEvents)
+	if m != nil {
+		req.Header.Set("Accept", typeJSON+", "+typeEvents)
+		req.Header.Set("Content-Type", typeJSON)
+	}
+	if adjust != nil {
+		adjust(req.Header)
+	}
+	resp, err := e.http.Do(req)
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return nil, &unreachedError{urlErr.Err} // less the URL, which may hold a key
+	}
+	return resp, err
+}
+
+func mediaType(resp *http.Response) string {
+	media, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	return media
+}
+
+func unexpected(resp *http.Response) *StatusError {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 16<<10))
+	return &StatusError{Code: resp.StatusCode, Header: resp.Header, Body: string(body)}
+}
+
+// carry runs the HTTP request of x apart from its caller, who may leave it parked.
+func (e *endpoint) carry(x *exchange, request func(context.Context) error) {
+	c := e.client
+	ctx, hangUp := context.WithCancel(c.ctx)
+	x.hangUp = hangUp
+	c.spawn(func() {
+		defer hangUp()
+		if err := request(ctx); err != nil {
+			c.fail(x, err)
+		}
+	})
+}

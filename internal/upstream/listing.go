@@ -1,0 +1,206 @@
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/wire"
+)
+
+// maxListed bounds one list, so that a server that pages without end is given up.
+const maxListed = 100_000
+
+// A Listing is all that a server offers, as it wrote it. It is not changed once it is published.
+type Listing struct {
+	Revision string `json:"revision"`
+	// Transport is "stdio", "http", "sse" or "builtin".
+	Transport    string         `json:"transport"`
+	Info         rawjson.Object `json:"info"`
+	Capabilities rawjson.Object `json:"capabilities"`
+	Instructions string         `json:"instructions"`
+
+	Tools     []rawjson.Object `json:"tools"`
+	Prompts   []rawjson.Object `json:"prompts"`
+	Resources []rawjson.Object `json:"resources"`
+	Templates []rawjson.Object `json:"templates"`
+
+	// Approved has, for each tool that has changed, the definition that was last approved.
+	Approved map[string]rawjson.Object `json:"approved"`
+	// Stale marks a cached listing from before the server's files were changed.
+	Stale bool `json:"-"`
+}
+
+// Lists is a set of a server's lists.
+type Lists uint32
+
+// The lists. Templates go with resources.
+const (
+	ToolList Lists = 1 << iota
+	PromptList
+	ResourceList
+	AllLists = ToolList | PromptList | ResourceList
+)
+
+// A ListKind has the names by which MCP knows one of the [Lists].
+type ListKind struct {
+	List Lists
+	// Capability is its key in a server's capabilities, and Filter that in subscriptions/listen.
+	Capability, Filter string
+	// Changed is the notification that it has changed.
+	Changed string
+}
+
+// ListKinds describes each of the [Lists].
+func ListKinds() [3]ListKind {
+	return [...]ListKind{
+		{ToolList, "tools", "toolsListChanged", wire.ToolsChanged},
+		{PromptList, "prompts", "promptsListChanged", wire.PromptsChanged},
+		{ResourceList, "resources", "resourcesListChanged", wire.ResourcesChanged},
+	}
+}
+
+func listsOf(notification string) Lists {
+	for _, kind := range ListKinds() {
+		if kind.Changed == notification {
+			return kind.List
+		}
+	}
+	return 0
+}
+
+// differences returns the lists in which l differs from old, which may be nil.
+func (l *Listing) differences(old *Listing) (lists Lists) {
+	if old == nil {
+		old = new(Listing)
+	}
+	differ := func(a, b any) bool { return !bytes.Equal(rawjson.Of(a), rawjson.Of(b)) }
+	if differ(l.Tools, old.Tools) || differ(l.Approved, old.Approved) {
+		lists |= ToolList
+	}
+	if differ(l.Prompts, old.Prompts) {
+		lists |= PromptList
+	}
+	if differ(l.Resources, old.Resources) || differ(l.Templates, old.Templates) {
+		lists |= ResourceList
+	}
+	return lists
+}
+
+// fill reads each list that l's capabilities promise, to its end. Only a failure
+// to list tools is an error: many servers promise resources and have no templates.
+func (l *Listing) fill(ctx context.Context, request func(context.Context, string, rawjson.Object) (rawjson.Object, error)) error {
+	var group errgroup.Group
+	read := func(capability, method, key string, into *[]rawjson.Object) {
+		promised := l.Capabilities.Has(capability)
+		if !promised && (method != wire.ListTools || len(l.Capabilities) > 0) {
+			return
+		}
+		group.Go(func() (err error) {
+			*into, err = readPages(ctx, request, method, key)
+			if code := wire.Code(err); code == wire.CodeMethodNotFound || code != 0 && (method != wire.ListTools || !promised) {
+				return nil
+			}
+			return err
+		})
+	}
+	read("tools", wire.ListTools, "tools", &l.Tools)
+	read("prompts", wire.ListPrompts, "prompts", &l.Prompts)
+	read("resources", wire.ListResources, "resources", &l.Resources)
+	read("resources", wire.ListTemplates, "resourceTemplates", &l.Templates)
+	return group.Wait()
+}
+
+func readPages(ctx context.Context, request func(context.Context, string, rawjson.Object) (rawjson.Object, error), method, key string) ([]rawjson.Object, error) {
+	var items []rawjson.Object
+	listed, cursors := map[string]bool{}, map[string]bool{}
+	for params := (rawjson.Object{}); len(items)+len(cursors) <= maxListed; {
+		page, err := request(ctx, method, params)
+		if err != nil {
+			return nil, err
+		}
+		for _, raw := range rawjson.AsArray(page.Get(key)) {
+			if item := rawjson.AsObject(raw); item != nil && !listed[string(raw)] {
+				items, listed[string(raw)] = append(items, item), true
+			}
+		}
+		cursor := page.Text("nextCursor")
+		if cursor == "" || cursors[cursor] {
+			return items, nil
+		}
+		params, cursors[cursor] = params.WithText("cursor", cursor), true
+	}
+	return nil, fmt.Errorf("its %s has more than %d entries or pages", method, maxListed)
+}
+
+// Listing returns what the server offers user, or nil if that is not yet known. It starts nothing.
+func (s *Server) Listing(user string) *Listing {
+	if owner := s.owner(user); owner != "" {
+		if own := s.instance(owner).listing.Load(); own != nil {
+			return own
+		}
+	}
+	s.loadCached.Do(func() { s.common.Store(s.readCache()) })
+	return s.common.Load()
+}
+
+// relist reads and publishes the server's listing. announced is passed on even
+// if no difference is found, since it may have been undone already.
+func (in *instance) relist(ctx context.Context, conn connection, announced Lists) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, in.server.cfg.StartupTimeout(), ErrStartTimeout)
+	defer cancel()
+	in.listingMu.Lock()
+	defer in.listingMu.Unlock()
+	listing, err := conn.list(ctx)
+	if err == nil {
+		in.publish(ctx, listing, announced)
+	}
+	return err
+}
+
+// Revet has the listings in which a tool had changed vetted again, in case it has been approved since.
+func (s *Server) Revet(ctx context.Context) {
+	s.instance("")
+	for _, value := range s.instances.Range {
+		in := value.(*instance)
+		in.listingMu.Lock()
+		if l := s.Listing(in.user); l != nil && len(l.Approved) > 0 {
+			again := *l
+			again.Tools = slices.Clone(l.Tools)
+			in.publish(ctx, &again, 0)
+		}
+		in.listingMu.Unlock()
+	}
+}
+
+func (in *instance) publish(ctx context.Context, listing *Listing, announced Lists) {
+	s := in.server
+	old := s.Listing(in.user)
+	if s.opts.Vet != nil {
+		if err := s.opts.Vet(ctx, listing); err != nil && old != nil {
+			// Nothing may take effect unchecked, so the tools stay as they were known.
+			listing.Tools, listing.Approved = old.Tools, old.Approved
+		}
+	}
+	lists := announced | listing.differences(old)
+	same := old != nil && old.Stale == listing.Stale && lists == 0 && bytes.Equal(rawjson.Of(listing), rawjson.Of(old))
+	if same {
+		return
+	}
+	if in.user != "" {
+		in.listing.Store(listing)
+	} else {
+		s.common.Store(listing)
+		if err := s.writeCache(listing); err != nil {
+			slog.Warn(fmt.Sprintf("the tools of server %q were not cached, so it must be started to list them: %v", s.cfg.Name, err))
+		}
+	}
+	if s.opts.Changed != nil {
+		s.opts.Changed(in.user, lists)
+	}
+}

@@ -1,0 +1,66 @@
+package upstream
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/wire"
+)
+
+// A task's public id is its server's name and its own id, so that two servers' ids cannot collide.
+
+// SplitTask returns the parts of a public task id.
+func SplitTask(public string) (server, id string) {
+	escaped, id, _ := strings.Cut(public, ":")
+	server, _ = url.QueryUnescape(escaped)
+	return server, id
+}
+
+// UnknownTask is the error for a task that does not exist, or is not the caller's.
+func UnknownTask(public string) error {
+	return call.Errorf(call.NotFound, "there is no task %q. It may have expired; make the call again.", public)
+}
+
+func (s *Server) exportTask(task rawjson.Object) rawjson.Object {
+	return task.WithText("taskId", url.QueryEscape(s.cfg.Name)+":"+task.Text("taskId"))
+}
+
+func (s *Server) owns(user, id string) bool {
+	owner, _ := s.taskOwners.Load(id)
+	return user == s.owner(user) && owner == nil || owner == user
+}
+
+func (s *Server) ownsTask(req *call.Request) bool {
+	return s.owns(req.Caller.User, req.Target.Original)
+}
+
+// exportTasks gives the tasks in a result their public ids.
+func (s *Server) exportTasks(req *call.Request, result call.Result) call.Result {
+	user := req.Caller.User
+	export := func(task rawjson.Object) rawjson.Object {
+		if user != s.owner(user) {
+			s.taskOwners.LoadOrStore(task.Text("taskId"), user)
+		}
+		return s.exportTask(task)
+	}
+	switch {
+	case req.Method == wire.ListTasks:
+		var own []rawjson.Value
+		for _, raw := range rawjson.AsArray(result.Get("tasks")) {
+			if task := rawjson.AsObject(raw); s.owns(user, task.Text("taskId")) {
+				own = append(own, s.exportTask(task).Value())
+			}
+		}
+		return result.With("tasks", rawjson.Array(own...))
+	case req.Extra.Has("task") && result.Object("task").Has("taskId"):
+		result = result.With("task", export(result.Object("task")).Value())
+	case result.Has("taskId") && (wire.IsTaskMethod(req.Method) || result.Text("resultType") == "task"):
+		result = export(result)
+	}
+	if meta := result.Object("_meta"); meta.Has(wire.MetaTask) {
+		result = result.With("_meta", meta.With(wire.MetaTask, s.exportTask(meta.Object(wire.MetaTask)).Value()).Value())
+	}
+	return result
+}
