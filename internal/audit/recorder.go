@@ -1,0 +1,204 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/store"
+)
+
+const (
+	// linger is how long records are gathered before they are written together.
+	linger = 100 * time.Millisecond
+	// With maxQueued entries unwritten, calls wait and servers' output is dropped.
+	maxQueued = 20_000
+	keptLines = 100_000
+	// Old records are deleted at a process's first write, and again after this many.
+	pruneEvery = 10_000
+	rowsAtOnce = 50
+)
+
+// A Recorder writes records in groups, behind the calls. It is safe for concurrent use.
+type Recorder struct {
+	store *store.Store
+	keep  func() config.Record
+
+	mu     sync.Mutex
+	room   *sync.Cond
+	queue  []entry
+	closed bool
+
+	arrived, urgent chan struct{}
+	done            chan struct{}
+}
+
+// An entry is a call or a line. If committed is not nil, it is told when the entry is stored.
+type entry struct {
+	call      *Record
+	line      *Line
+	committed chan error
+}
+
+// NewRecorder returns a recorder that keeps as much as keep says. The caller must close it.
+func NewRecorder(s *store.Store, keep func() config.Record) *Recorder {
+	rec := &Recorder{store: s, keep: keep, arrived: make(chan struct{}, 1), urgent: make(chan struct{}, 1), done: make(chan struct{})}
+	rec.room = sync.NewCond(&rec.mu)
+	go rec.run()
+	return rec
+}
+
+// Print records a line that a server printed.
+func (rec *Recorder) Print(user, server, line string) {
+	rec.add(entry{line: &Line{Time: time.Now(), User: user, Server: server, Text: storable(line, 4*maxTextBytes)}})
+}
+
+func (rec *Recorder) add(e entry) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for e.call != nil && len(rec.queue) >= maxQueued && !rec.closed {
+		rec.room.Wait()
+	}
+	if rec.closed || len(rec.queue) >= maxQueued {
+		if e.committed != nil {
+			e.committed <- errors.New("Patchbay is shutting down")
+		}
+		return
+	}
+	if rec.queue = append(rec.queue, e); len(rec.queue) == 1 {
+		signal(rec.arrived)
+	}
+	if e.committed != nil || len(rec.queue) == maxQueued/4 {
+		signal(rec.urgent)
+	}
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Close writes what is left.
+func (rec *Recorder) Close() {
+	rec.mu.Lock()
+	rec.closed = true
+	rec.room.Broadcast()
+	signal(rec.arrived)
+	signal(rec.urgent)
+	rec.mu.Unlock()
+	<-rec.done
+}
+
+func (rec *Recorder) run() {
+	defer close(rec.done)
+	var batch []entry
+	failing, unpruned := false, pruneEvery
+	for closed := false; !closed; {
+		<-rec.arrived
+		select {
+		case <-rec.urgent:
+		case <-time.After(linger):
+		}
+		clear(batch)
+		rec.mu.Lock()
+		batch, rec.queue, closed = rec.queue, batch[:0], rec.closed
+		rec.room.Broadcast()
+		rec.mu.Unlock()
+		if len(batch) == 0 {
+			continue
+		}
+		ctx := context.Background()
+		err := rec.store.Atomically(ctx, func(ctx context.Context) error { return rec.write(ctx, batch) })
+		for _, e := range batch {
+			if e.committed != nil {
+				e.committed <- err
+			}
+		}
+		if unpruned += len(batch); err == nil && unpruned >= pruneEvery {
+			err, unpruned = rec.prune(ctx), 0
+		}
+		if err != nil && !failing {
+			slog.Warn(fmt.Sprintf("calls are not being recorded: %v", err))
+		}
+		failing = err != nil
+	}
+}
+
+const (
+	columns   = `time, who, door, method, server, tool, decision, outcome, size, duration, in_server, error, arguments, given`
+	insert    = `INSERT INTO calls (` + columns + `) VALUES ` + row
+	row       = `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	rowValues = 14
+)
+
+func (r *Record) appendValues(values []any) []any {
+	return append(values, r.Time.UnixMicro(), r.User, r.Door, r.Method, r.Server, r.Tool, r.Decision, r.Outcome,
+		r.Size, r.Duration, r.InServer, r.Error, r.Arguments, r.Given)
+}
+
+func (rec *Recorder) write(ctx context.Context, batch []entry) (err error) {
+	insertMany := insert + strings.Repeat(", "+row, rowsAtOnce-1)
+	var values []any
+	flush := func() {
+		if len(values) == rowsAtOnce*rowValues && err == nil {
+			_, err = rec.store.Exec(ctx, insertMany, values...)
+		} else {
+			for i := 0; i < len(values) && err == nil; i += rowValues {
+				_, err = rec.store.Exec(ctx, insert, values[i:i+rowValues]...)
+			}
+		}
+		values = values[:0]
+	}
+	for _, e := range batch {
+		switch r := e.call; {
+		case r == nil:
+			_, err = rec.store.Exec(ctx, `INSERT INTO server_log (time, who, server, line) VALUES (?, ?, ?, ?)`,
+				e.line.Time.UnixMicro(), e.line.User, e.line.Server, e.line.Text)
+		case r.ID != 0:
+			_, err = rec.store.Exec(ctx, `UPDATE calls SET outcome = ?, size = ?, duration = ?, in_server = ?, error = ?, given = ? WHERE id = ?`,
+				r.Outcome, r.Size, r.Duration, r.InServer, r.Error, r.Given, r.ID)
+		case e.committed != nil:
+			if flush(); err == nil { // so that ids keep the order of the calls
+				var ids []int64
+				if ids, err = store.Column[int64](ctx, rec.store, insert+` RETURNING id`, r.appendValues(nil)...); err == nil {
+					r.ID = ids[0]
+				}
+			}
+		default:
+			if values = r.appendValues(values); len(values) == rowsAtOnce*rowValues {
+				flush()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	flush()
+	return err
+}
+
+// prune applies the retention. Ids grow with time, so the search for the first record to keep ends at once.
+func (rec *Recorder) prune(ctx context.Context) error {
+	keep, oldest := rec.keep(), int64(0)
+	if keep.KeepDays > 0 {
+		oldest = time.Now().AddDate(0, 0, -keep.KeepDays).UnixMicro()
+	}
+	for table, rows := range map[string]int{"calls": keep.KeepCalls, "server_log": keptLines} {
+		if _, err := rec.store.Exec(ctx, fmt.Sprintf(`DELETE FROM %[1]s WHERE id < (SELECT id FROM %[1]s WHERE time >= ? ORDER BY id LIMIT 1)`, table), oldest); err != nil {
+			return err
+		}
+		if rows > 0 {
+			if _, err := rec.store.Exec(ctx, fmt.Sprintf(`DELETE FROM %[1]s WHERE id <= (SELECT MAX(id) FROM %[1]s) - ?`, table), rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

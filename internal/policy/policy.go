@@ -1,0 +1,167 @@
+// Package policy decides whether a call may run: by the config's rules, and
+// where none applies, by the call's class and the caller's stance.
+package policy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/glob"
+	"github.com/patchbay/patchbay/tool"
+)
+
+// The actions of a rule.
+const (
+	Allow   = "allow"
+	Deny    = "deny"
+	Confirm = "confirm"
+)
+
+// A Policy is a list of rules, ready for use. It is safe for concurrent use.
+type Policy struct {
+	config *config.Config
+	rules  []*rule
+}
+
+type rule struct {
+	*config.Rule
+	number        int
+	names         map[call.Subject]glob.Set
+	users, groups glob.Set
+	when          []condition
+	limiter       limiter
+}
+
+// New prepares the rules of a config.
+func New(cfg *config.Config) *Policy {
+	p := &Policy{config: cfg}
+	for i := range cfg.Rules {
+		r := &rule{Rule: &cfg.Rules[i], number: i + 1}
+		r.users, r.groups = glob.New(r.Users), glob.New(r.Groups)
+		tools := r.Tools
+		if r.Tools == nil && r.Resources == nil && r.Prompts == nil {
+			tools = []string{"*"}
+		}
+		r.names = map[call.Subject]glob.Set{call.Tools: r.globs(tools), call.Resources: r.globs(r.Resources), call.Prompts: r.globs(r.Prompts)}
+		for name, patterns := range r.When {
+			r.when = append(r.when, condition{name, r.globs(withHome(patterns))})
+		}
+		p.rules = append(p.rules, r)
+	}
+	return p
+}
+
+// restricts says which way a rule errs. One that restricts must catch every
+// spelling of what it names; one that allows must catch only what it surely means.
+func (r *rule) restricts() bool { return r.Action != Allow }
+
+func (r *rule) globs(patterns []string) glob.Set {
+	if r.restricts() {
+		return glob.Folded(patterns)
+	}
+	return glob.New(patterns)
+}
+
+// covers reports whether the rule is about this caller and name, whatever the arguments.
+func (r *rule) covers(who tool.Identity, subject call.Subject, name string) bool {
+	if (r.Users != nil || r.Groups != nil) && !r.users.Match(who.User) && !slices.ContainsFunc(who.Groups, r.groups.Match) {
+		return false
+	}
+	if subject == call.Resources {
+		return matchesText(r.names[subject], name, r.restricts())
+	}
+	return r.names[subject].Match(name)
+}
+
+func (r *rule) matches(c *candidate) bool {
+	return r.covers(c.req.Caller.Identity, c.req.Subject(), c.req.Target.Name) &&
+		!slices.ContainsFunc(r.when, func(when condition) bool { return !when.holds(c, r.restricts()) })
+}
+
+func describe(cfg *config.Config, r *config.Rule) string {
+	number := 1 + slices.IndexFunc(cfg.Rules, func(other config.Rule) bool { return other.Line == r.Line && slices.Equal(other.Tools, r.Tools) })
+	return fmt.Sprintf("rule %d (%s:%d)", number, cfg.File, r.Line)
+}
+
+// Reason returns why a call that a confirm rule matches needs confirmation.
+func Reason(cfg *config.Config, r *config.Rule) string { return describe(cfg, r) + " says so" }
+
+func (p *Policy) refusal(req *call.Request, r *rule) error {
+	req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("denied by rule %d", r.number), r.Rule
+	which := ""
+	if len(r.when) > 0 {
+		which = " with these arguments"
+	}
+	return call.Errorf(call.Denied, "%s is denied%s by %s. Do without it, or ask whoever keeps that file to change the rule.", req.Name, which, describe(p.config, r.Rule))
+}
+
+// outright returns the rule that denies name whatever its arguments, or nil.
+func (p *Policy) outright(who tool.Identity, subject call.Subject, name string) *rule {
+	for _, r := range p.rules {
+		switch {
+		case r.Action == "" || !r.covers(who, subject, name):
+		case r.Action != Deny:
+			return nil
+		case len(r.when) == 0:
+			return r
+		}
+	}
+	return nil
+}
+
+// Hides reports whether no call of name could be allowed, so that it is not listed.
+func (p *Policy) Hides(who tool.Identity, subject call.Subject, name string) bool {
+	return p.outright(who, subject, name) != nil
+}
+
+// Screen refuses a request that a rule denies by name alone, which is the
+// gateway-wide one. It does so whether or not the name exists, and so reveals nothing.
+func (p *Policy) Screen(req *call.Request, name string) error {
+	if r := p.outright(req.Caller.Identity, req.Subject(), name); r != nil {
+		return p.refusal(req, r)
+	}
+	return nil
+}
+
+// Authorize refuses a call that is denied, and marks one that needs confirmation.
+func (p *Policy) Authorize(next call.Handler) call.Handler {
+	return call.HandlerFunc(func(ctx context.Context, req *call.Request) (call.Result, error) {
+		req.Class = max(req.Target.Class, tool.Read)
+		if req.ReadOnly && req.Class != tool.Read {
+			req.Trail.Decision = "denied: not a read tool"
+			return nil, call.Errorf(call.Denied, "%s is a %s tool, and %s runs only read tools. Call it by itself.", req.Name, req.Class, req.Via)
+		}
+		c := &candidate{ctx: ctx, req: req}
+		if req.Class > tool.Read && c.effect().Class != 0 {
+			req.Class = min(req.Class, c.effect().Class)
+		}
+		i := slices.IndexFunc(p.rules, func(r *rule) bool { return r.Action != "" && r.matches(c) })
+		switch {
+		case i < 0:
+			req.Trail.Decision = "allowed"
+			if req.Trail.Confirm = asksByDefault(req); req.Trail.Confirm {
+				req.Trail.Decision = "it is a " + req.Class.String() + " call"
+			}
+		case p.rules[i].Action == Deny:
+			return nil, p.refusal(req, p.rules[i])
+		case p.rules[i].Action == Confirm:
+			req.Trail.Decision, req.Trail.Rule, req.Trail.Confirm = Reason(p.config, p.rules[i].Rule), p.rules[i].Rule, true
+		default:
+			req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("allowed by rule %d", i+1), p.rules[i].Rule
+		}
+		return next.Handle(ctx, req)
+	})
+}
+
+func asksByDefault(req *call.Request) bool {
+	switch req.Caller.Stance {
+	case call.AskWrites:
+		return req.Class > tool.Read
+	case call.HostAsks:
+		return req.Class == tool.Destructive && req.Via != ""
+	}
+	return req.Class == tool.Destructive
+}
