@@ -1,0 +1,196 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/catalog"
+	"github.com/patchbay/patchbay/internal/upstream"
+)
+
+const (
+	// DefaultPatience is how long a list waits for servers that are not cached.
+	DefaultPatience = 3 * time.Second
+	// relistAfter is how long a server that could not be listed is left alone, unless it is called.
+	relistAfter = 30 * time.Second
+)
+
+// A listingAttempt is the start of a server for the sake of its listing.
+type listingAttempt struct {
+	began time.Time
+	done  chan struct{}
+}
+
+// Catalog returns what caller may see. Servers that are not cached are listed in
+// parallel. It waits for each until the caller's patience, counted from that
+// server's start, runs out. One that is later is announced to [Gateway.Watch].
+func (g *Gateway) Catalog(ctx context.Context, caller *call.Caller) *catalog.Catalog {
+	s := g.state()
+	s.awaitListings(ctx, caller, cmp.Or(caller.Patience, DefaultPatience))
+	return s.catalog(caller)
+}
+
+// Known is [Gateway.Catalog] without starting or waiting for anything.
+func (g *Gateway) Known(caller *call.Caller) *catalog.Catalog { return g.state().catalog(caller) }
+
+// inView returns the names of the servers that caller reaches.
+func (s *state) inView(caller *call.Caller) []string {
+	if caller.Server == "" {
+		return s.names
+	}
+	return slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return name != caller.Server })
+}
+
+func (s *state) awaitListings(ctx context.Context, caller *call.Caller, patience time.Duration) {
+	var attempts []*listingAttempt
+	for _, name := range s.inView(caller) {
+		if listing := s.servers[name].Listing(caller.User); listing == nil || listing.Stale {
+			attempts = append(attempts, s.gateway.list(s.servers[name]))
+		}
+	}
+	for _, attempt := range attempts {
+		select {
+		case <-attempt.done:
+		case <-time.After(time.Until(attempt.began.Add(patience))):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (g *Gateway) list(server *server) *listingAttempt {
+	server.mu.Lock()
+	defer server.mu.Unlock()
+	if attempt := server.listing; attempt != nil {
+		return attempt
+	}
+	attempt := &listingAttempt{began: time.Now(), done: make(chan struct{})}
+	server.listing = attempt
+	if !g.spawn(func() {
+		err := server.Refresh(g.ctx, "")
+		if err != nil && g.ctx.Err() == nil {
+			slog.Warn(err.Error())
+		}
+		close(attempt.done)
+		if err != nil {
+			select {
+			case <-time.After(relistAfter):
+			case <-g.ctx.Done():
+			}
+		}
+		server.mu.Lock()
+		defer server.mu.Unlock()
+		server.listing = nil
+	}) {
+		close(attempt.done)
+	}
+	return attempt
+}
+
+// Refresh lists the named servers anew, or all that caller reaches, in parallel.
+// It starts those that do not run, and returns the error of each that failed.
+func (g *Gateway) Refresh(ctx context.Context, caller *call.Caller, names ...string) map[string]error {
+	s := g.state()
+	if len(names) == 0 {
+		names = s.inView(caller)
+	}
+	return s.refresh(ctx, caller, names)
+}
+
+func (s *state) refresh(ctx context.Context, caller *call.Caller, names []string) map[string]error {
+	var mu sync.Mutex
+	var refreshing sync.WaitGroup
+	failed := map[string]error{}
+	for _, name := range names {
+		refreshing.Go(func() {
+			err := call.Errorf(call.NotFound, "there is no enabled server %q in %s.", name, s.cfg.File)
+			if server := s.servers[name]; server != nil {
+				err = server.Refresh(ctx, caller.User)
+			}
+			if err != nil {
+				mu.Lock()
+				defer mu.Unlock()
+				failed[name] = err
+			}
+		})
+	}
+	refreshing.Wait()
+	return failed
+}
+
+// Status reports on one server as caller has it, without starting it.
+func (g *Gateway) Status(caller *call.Caller, name string) (upstream.Status, bool) {
+	if server := g.state().servers[name]; server != nil {
+		return server.Status(caller.User), true
+	}
+	return upstream.Status{}, false
+}
+
+// RootsChanged tells the servers that caller has used that its roots have changed.
+func (g *Gateway) RootsChanged(ctx context.Context, caller *call.Caller) {
+	for _, server := range g.state().servers {
+		server.RootsChanged(ctx, caller)
+	}
+}
+
+type view struct {
+	state                *state
+	user, groups, server string
+}
+
+func (s *state) catalog(caller *call.Caller) *catalog.Catalog {
+	// The cache is taken before the listings are read, so that a catalog which misses a change is dropped with it.
+	cache, key := s.gateway.catalogs.Load(), view{s, caller.User, strings.Join(caller.Groups, "\x00"), caller.Server}
+	if c, ok := cache.Load(key); ok {
+		return c.(*catalog.Catalog)
+	}
+	sources := []catalog.Source{s.ownSource(caller)}
+	for _, name := range s.names {
+		table, server := s.cfg.Servers[name], s.servers[name]
+		sources = append(sources, catalog.Source{
+			Config: table, Listing: server.Listing(caller.User), Upstream: server.Server, SelfPaged: server.SelfPaged,
+			PageChars: s.pageChars(table), Strict: cmp.Or(table.Pin, s.cfg.Pin) == "strict",
+		})
+	}
+	who := caller.Identity
+	c := catalog.New(sources, catalog.View{
+		Server: caller.Server,
+		Hidden: func(subject call.Subject, name string) bool { return s.policy.Hides(who, subject, name) },
+	})
+	cache.Store(key, c)
+	return c
+}
+
+type watcher struct {
+	user   string
+	notify func(upstream.Lists)
+}
+
+// Watch calls notify, which must not block, whenever lists change for user, until ctx is done.
+func (g *Gateway) Watch(ctx context.Context, user string, notify func(upstream.Lists)) {
+	w := &watcher{user, notify}
+	g.watchMu.Lock()
+	defer g.watchMu.Unlock()
+	g.watchers[w] = true
+	context.AfterFunc(ctx, func() {
+		g.watchMu.Lock()
+		defer g.watchMu.Unlock()
+		delete(g.watchers, w)
+	})
+}
+
+func (g *Gateway) changed(user string, lists upstream.Lists) {
+	g.catalogs.Store(new(sync.Map))
+	g.watchMu.Lock()
+	defer g.watchMu.Unlock()
+	for w := range g.watchers {
+		if lists != 0 && (user == "" || user == w.user) {
+			w.notify(lists)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/patchbay/patchbay/internal/approval"
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/policy"
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/secret"
+	"github.com/patchbay/patchbay/internal/upstream"
+)
+
+// A state is all that follows from one version of the config.
+type state struct {
+	gateway *Gateway
+	cfg     *config.Config
+	files   filesStamp
+	// names are those of the enabled servers, sorted.
+	names   []string
+	servers map[string]*server
+	policy  *policy.Policy
+	desk    *approval.Desk
+	masker  func() *secret.Masker
+	path    call.Handler
+
+	calls sync.WaitGroup
+	// earlier is closed when no call runs under an earlier state.
+	earlier chan struct{}
+}
+
+// A server outlives a state, as long as the config starts it in the same way.
+type server struct {
+	*upstream.Server
+	identity string
+
+	mu      sync.Mutex
+	listing *listingAttempt
+}
+
+func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *state {
+	s := &state{gateway: g, cfg: cfg, files: files, servers: map[string]*server{}, policy: policy.New(cfg), earlier: make(chan struct{})}
+	if old == nil {
+		close(s.earlier)
+	}
+	s.masker = sync.OnceValue(func() *secret.Masker {
+		return secret.NewMasker(append(cfg.Secrets(), g.opts.Vault.Values()...))
+	})
+	s.desk = &approval.Desk{Store: g.store, Config: cfg, Mask: func(v rawjson.Value) rawjson.Value { return s.masker().JSON(v) }}
+	for name, table := range cfg.Servers {
+		if !table.On() {
+			continue
+		}
+		identity := upstream.Identity(table)
+		if old != nil && old.servers[name] != nil && old.servers[name].identity == identity {
+			s.servers[name] = old.servers[name]
+		} else {
+			s.servers[name] = &server{Server: upstream.New(table, s.upstreamOptions(table)), identity: identity}
+		}
+	}
+	s.names = slices.Sorted(maps.Keys(s.servers))
+	s.path = s.newPath()
+	return s
+}
+
+func (s *state) upstreamOptions(table *config.Server) upstream.Options {
+	g, born := s.gateway, s.masker
+	opts := upstream.Options{
+		Version: g.opts.Version,
+		// A server that is being retired may still print a secret that the config no longer has.
+		Mask:    func(text string) string { return g.Masker().Text(born().Text(text)) },
+		Log:     func(user, line string) { g.recorder.Print(user, table.Name, line) },
+		Changed: g.changed,
+	}
+	if table.Builtin != "" {
+		opts.Builtin = g.builtin(table)
+	}
+	if !listsForFree(table) {
+		opts.CacheDir = filepath.Join(g.opts.Home.Cache, "servers")
+		opts.Vet = func(ctx context.Context, listing *upstream.Listing) error { return g.vet(ctx, table.Name, listing) }
+	}
+	return opts
+}
+
+// vet masks a listing, and compares its tools with their pins.
+func (g *Gateway) vet(ctx context.Context, server string, listing *upstream.Listing) (err error) {
+	masker := g.Masker()
+	listing.Instructions = masker.Text(listing.Instructions)
+	for _, list := range []*[]rawjson.Object{&listing.Tools, &listing.Prompts, &listing.Resources, &listing.Templates} {
+		*list = slices.Clone(*list)
+		for i, definition := range *list {
+			(*list)[i] = masker.Object(definition)
+		}
+	}
+	if listing.Approved, err = g.Pins().Check(ctx, server, listing.Tools); err != nil && ctx.Err() == nil {
+		slog.Warn(fmt.Sprintf("the tools of server %q were not checked for changes: %v", server, err))
+	}
+	return err
+}
+
+func (s *state) pageChars(table *config.Server) int {
+	return *cmp.Or(table.PageChars, &s.cfg.PageChars)
+}
+
+// closeServers closes the servers that next, which may be nil, does not use.
+func (s *state) closeServers(next *state) {
+	var closing sync.WaitGroup
+	for name, server := range s.servers {
+		if next == nil || next.servers[name] != server {
+			closing.Go(server.Close)
+		}
+	}
+	closing.Wait()
+}
