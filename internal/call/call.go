@@ -12,6 +12,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/schema"
 	"github.com/patchbay/patchbay/internal/wire"
 	"github.com/patchbay/patchbay/tool"
 )
@@ -47,6 +48,8 @@ type Request struct {
 	Name string
 	// Args are the arguments of a tool or prompt.
 	Args rawjson.Value
+	// Retype, if not nil, makes Args anew once the tool's schema is known, for a caller who has only text.
+	Retype func(*schema.Schema) rawjson.Value
 	// Meta and Extra are the client's _meta and other params, for the server.
 	Meta, Extra rawjson.Object
 
@@ -98,6 +101,14 @@ func (r *Request) Subject() Subject {
 		return Resources
 	}
 	return Tasks
+}
+
+// RefKey returns the member of a completion's ref that names what is completed.
+func (r *Request) RefKey() string {
+	if r.Subject() == Prompts {
+		return "name"
+	}
+	return "uri"
 }
 
 // PageLimit returns how many characters and bytes a page of the result may have. 0 is no limit.

@@ -15,7 +15,6 @@ import (
 	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/upstream"
 	"github.com/patchbay/patchbay/internal/wire"
-	"github.com/patchbay/patchbay/tool"
 )
 
 // A Source is one server, and what it is known to offer.
@@ -191,7 +190,11 @@ func Listed(t *call.Target) rawjson.Object {
 	return t.Definition
 }
 
-// Reads reports whether any of the tools is a read tool.
-func Reads(tools []*call.Target) bool {
-	return slices.ContainsFunc(tools, func(t *call.Target) bool { return t.Class == tool.Read })
+// List returns the result that lists the definitions of targets under key.
+func List(key string, targets []*call.Target) call.Result {
+	definitions := make([]rawjson.Value, len(targets))
+	for i, t := range targets {
+		definitions[i] = t.Definition.Value()
+	}
+	return call.Result{}.With(key, rawjson.Array(definitions...))
 }

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/servers/browser"
+	"github.com/patchbay/patchbay/internal/servers/docs"
 	"github.com/patchbay/patchbay/internal/servers/files"
+	"github.com/patchbay/patchbay/internal/servers/github"
+	"github.com/patchbay/patchbay/internal/servers/openapi"
 	"github.com/patchbay/patchbay/internal/servers/sql"
 	"github.com/patchbay/patchbay/internal/servers/system"
 	"github.com/patchbay/patchbay/internal/text"
@@ -17,10 +21,14 @@ import (
 
 type constructor = func(context.Context) (*tool.Server, error)
 
+// private returns Patchbay's own files, which no server may be given.
+func (g *Gateway) private() []string {
+	return []string{g.opts.Source.File, g.opts.Home.Config, g.opts.Home.State, g.opts.Home.Cache}
+}
+
 // builtins has a constructor for each kind of built-in, given its table.
 func (g *Gateway) builtins(t *config.Server) map[string]constructor {
-	home := g.opts.Home
-	private := []string{g.opts.Source.File, home.Config, home.State, home.Cache}
+	home, private := g.opts.Home, g.private()
 	return map[string]constructor{
 		"system": func(context.Context) (*tool.Server, error) { return system.New(), nil },
 
@@ -34,6 +42,22 @@ func (g *Gateway) builtins(t *config.Server) map[string]constructor {
 
 		"browser": func(context.Context) (*tool.Server, error) {
 			return browser.New(browser.Options{Allow: t.Allow, Executable: t.Executable, Write: t.Write})
+		},
+
+		"github": func(context.Context) (*tool.Server, error) {
+			return github.New(github.Options{Token: t.Token, APIURL: t.APIURL, Repos: t.Repos, Write: t.Write})
+		},
+
+		"docs": func(context.Context) (*tool.Server, error) {
+			return docs.New(docs.Options{Roots: t.Roots, Hide: t.Hide, Private: private, Embeddings: t.Embeddings, CacheDir: filepath.Join(home.Cache, "docs")})
+		},
+
+		"openapi": func(ctx context.Context) (*tool.Server, error) {
+			headers := map[string]string{}
+			for name, value := range t.Headers {
+				headers[name] = string(value)
+			}
+			return openapi.New(ctx, openapi.Options{Spec: t.Spec, BaseURL: t.BaseURL, Headers: headers, Tags: t.Tags, Operations: t.Operations, Write: t.Write})
 		},
 	}
 }

@@ -39,6 +39,9 @@ func (g *Gateway) Catalog(ctx context.Context, caller *call.Caller) *catalog.Cat
 // Known is [Gateway.Catalog] without starting or waiting for anything.
 func (g *Gateway) Known(caller *call.Caller) *catalog.Catalog { return g.state().catalog(caller) }
 
+// Offers reports whether the one server that caller is limited to exists.
+func (g *Gateway) Offers(caller *call.Caller) bool { return g.state().servers[caller.Server] != nil }
+
 // inView returns the names of the servers that caller reaches.
 func (s *state) inView(caller *call.Caller) []string {
 	if caller.Server == "" {

@@ -26,6 +26,11 @@ func (s *state) resolve(next call.Handler) call.Handler {
 	})
 }
 
+// Find returns what req names, as a call would find it, and makes no call. It starts the server.
+func (g *Gateway) Find(ctx context.Context, req *call.Request) (*call.Target, error) {
+	return g.state().target(ctx, req)
+}
+
 func (s *state) target(ctx context.Context, req *call.Request) (*call.Target, error) {
 	c := s.catalog(req.Caller)
 	t := c.Find(req.Subject(), req.Name)

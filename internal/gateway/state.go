@@ -75,6 +75,7 @@ func (s *state) upstreamOptions(table *config.Server) upstream.Options {
 	g, born := s.gateway, s.masker
 	opts := upstream.Options{
 		Version: g.opts.Version,
+		Private: g.private(),
 		// A server that is being retired may still print a secret that the config no longer has.
 		Mask:    func(text string) string { return g.Masker().Text(born().Text(text)) },
 		Log:     func(user, line string) { g.recorder.Print(user, table.Name, line) },

@@ -20,6 +20,9 @@ func Validate(next call.Handler) call.Handler {
 			return next.Handle(ctx, req)
 		}
 		schema := req.Target.Schema()
+		if req.Retype != nil {
+			req.Args = req.Retype(schema)
+		}
 		args, err := schema.Check(req.Args)
 		if err != nil {
 			return nil, call.Errorf(call.Invalid, "%w", schema.Refusal(req.Name, err))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/proc"
+	"github.com/patchbay/patchbay/internal/sandbox"
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
@@ -42,6 +43,13 @@ func Command(cfg *config.Server) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
+func (s *Server) launch(cmd *exec.Cmd) (*proc.Process, error) {
+	if box := s.cfg.Sandbox; box != nil {
+		return sandbox.Start(cmd, sandbox.Policy{Read: box.Read, Write: box.Write, Network: box.Network, Private: s.opts.Private})
+	}
+	return proc.Start(cmd)
+}
+
 // A child is the stdio transport.
 type child struct {
 	process       *proc.Process
@@ -66,7 +74,7 @@ func startChild(c *client) error {
 	}
 	defer theirStdout.Close()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirStdin, theirStdout, &c.instance.output
-	process, err := proc.Start(cmd)
+	process, err := c.instance.server.launch(cmd)
 	if err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}

@@ -45,12 +45,8 @@ func (c *client) params(req *call.Request, id rawjson.Value) rawjson.Object {
 	add("arguments", req.Args)
 	params = append(params, req.Extra...)
 	if req.Method == wire.Complete {
-		key := "uri"
-		if req.Subject() == call.Prompts {
-			key = "name"
-		}
 		ref := req.Extra.Object("ref")
-		params = params.With("ref", rawjson.Object{}.WithText("type", ref.Text("type")).WithText(key, req.Target.Original).Value())
+		params = params.With("ref", rawjson.Object{}.WithText("type", ref.Text("type")).WithText(req.RefKey(), req.Target.Original).Value())
 	}
 	meta := req.Meta
 	if meta.Has(wire.MetaProgress) {

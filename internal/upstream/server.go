@@ -30,6 +30,8 @@ type Options struct {
 	CacheDir string
 	// Command makes a child's command, in place of [Command].
 	Command func(*config.Server) (*exec.Cmd, error)
+	// Private are the files that a child in a sandbox never sees.
+	Private []string
 
 	// Mask hides secrets in what the server prints and in why it failed.
 	Mask func(string) string
