@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/patchbay/patchbay/internal/auth"
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/gateway"
+	"github.com/patchbay/patchbay/internal/hosts"
+	"github.com/patchbay/patchbay/internal/serve"
+	"github.com/patchbay/patchbay/internal/term"
+)
+
+type serveOptions struct {
+	*app
+	address, host string
+	noAuth        bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	o := &serveOptions{app: a}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer all servers to an MCP host as one",
+		Long: "Offer all servers to an MCP host as one, on stdio or on Streamable HTTP. " +
+			"A server starts at its first call, and an edit of the config takes effect at once.",
+		Example: `  patchbay serve --host codex
+  patchbay serve --http 8931`,
+		Args: cobra.NoArgs,
+		RunE: a.withGateway(o.run),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.address, "http", "", "serve HTTP at this `address` or port: /mcp has all servers, /mcp/NAME one")
+	flags.StringVar(&o.host, "host", "", "fit the defaults to the `host` that starts Patchbay: "+strings.Join(hosts.Names(), ", "))
+	flags.BoolVar(&o.noAuth, "no-auth", false, "with --http, let any program on this machine in without a token")
+	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(hosts.Names(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (o *serveOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) error {
+	if o.json {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(o.stderr, nil)))
+	}
+	terms, err := o.terms()
+	if err != nil {
+		return err
+	}
+	server := &serve.Server{Gateway: g, Terms: terms}
+	g.Follow()
+	if o.address != "" {
+		return o.serveHTTP(ctx, server)
+	}
+	if term.Is(o.stdin) {
+		o.note("Patchbay is waiting for an MCP host on stdin. `patchbay install HOST` has one start it; Ctrl-C ends it.")
+	}
+	return server.Stdio(ctx, o.stdin, o.stdout)
+}
+
+func (o *serveOptions) terms() (terms call.Caller, err error) {
+	if o.host != "" {
+		host, err := hosts.Find(o.host)
+		if err != nil {
+			return terms, withCode(exitUsage, err)
+		}
+		fit := host.Serving
+		if terms = (call.Caller{PageBytes: fit.PageBytes, OwnSearch: fit.OwnSearch, Patience: fit.Patience}); fit.Asks {
+			terms.Stance = call.HostAsks
+		}
+	}
+	if o.yes {
+		terms.Stance = call.Confirmed
+	}
+	return terms, nil
+}
+
+// loopbackByDefault gives an address that has no host, or is only a port, the loopback interface.
+func loopbackByDefault(address string) string {
+	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
+		return "127.0.0.1:" + port
+	}
+	return address
+}
+
+func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) error {
+	address := loopbackByDefault(o.address)
+	if !auth.IsLoopback(address) {
+		return usagef("%s can be reached from other machines, which needs team authentication. Use a loopback address, such as 127.0.0.1:8931.", address)
+	}
+	gate, advice := new(auth.Gate), "Any program on this machine may use it."
+	if !o.noAuth {
+		opts, err := o.locate()
+		if err != nil {
+			return err
+		}
+		if gate.Owner, err = auth.OwnerToken(opts.Vault); err != nil {
+			return err
+		}
+		advice = "Clients need the bearer token that `patchbay token` prints."
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return usagef("%w. Give --http a free port, or HOST:PORT.", err)
+	}
+	slog.Info(fmt.Sprintf("serving http://%s/mcp  %s", listener.Addr(), advice))
+	return server.HTTP(ctx, listener, gate.Admit)
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/catalog"
+	"github.com/patchbay/patchbay/internal/gateway"
+	"github.com/patchbay/patchbay/internal/pin"
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/text"
+)
+
+type toolsOptions struct{ *app }
+
+func (a *app) toolsCommand() *cobra.Command {
+	o := &toolsOptions{app: a}
+	return &cobra.Command{
+		Use:   "tools [TOOL]",
+		Short: "List the tools, or show one",
+		Long:  "List the tools of every server, or show one tool with its arguments. The servers are asked anew, so an edited one shows its change.",
+		Example: `  patchbay tools
+  patchbay tools files_read
+  patchbay tools --json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Tools }, "name"),
+		RunE:              a.withGateway(o.run),
+	}
+}
+
+func (o *toolsOptions) run(ctx context.Context, g *gateway.Gateway, args []string) error {
+	if len(args) == 1 {
+		t, err := g.Find(ctx, call.Tool(o.caller(), args[0], nil))
+		if err != nil {
+			return err
+		}
+		return o.show(ctx, g, t)
+	}
+	c, err := o.freshCatalog(ctx, g)
+	if err != nil {
+		return err
+	}
+	if err := o.list(c.Tools); err != nil {
+		return err
+	}
+	for _, t := range slices.Concat(c.Held, c.Tools) {
+		if t.Changed {
+			o.note("%s has changed since it was approved. `patchbay approve %s` shows how.", t.Name, pin.ID(t.Server.Name, t.Original))
+		}
+	}
+	return nil
+}
+
+func (o *toolsOptions) list(tools []*call.Target) error {
+	if o.json {
+		return o.printJSON(catalog.List("tools", tools))
+	}
+	var rows [][]string
+	for _, t := range tools {
+		rows = append(rows, []string{t.Name, t.Class.String(), summary(t.Definition)})
+	}
+	return o.printTable(rows)
+}
+
+// summary returns the first sentence of a definition's description.
+func summary(definition rawjson.Object) string {
+	description := text.OneLine(definition.Text("description"))
+	if first, _, more := strings.Cut(description, ". "); more {
+		return first + "."
+	}
+	return description
+}
+
+func (o *toolsOptions) show(ctx context.Context, g *gateway.Gateway, t *call.Target) error {
+	if o.json {
+		return o.list([]*call.Target{t})
+	}
+	if err := o.print(fmt.Sprintf("%s: a %s tool of server %q\n\n%s\n\n", t.Name, t.Class, t.Server.Name, strings.TrimSpace(t.Definition.Text("description")))); err != nil {
+		return err
+	}
+	input := t.Definition.Object("inputSchema")
+	var required rawjson.Object
+	for _, name := range rawjson.AsArray(input.Get("required")) {
+		required = required.With(rawjson.Unquote(name), name)
+	}
+	var page strings.Builder
+	for _, property := range input.Object("properties") {
+		fmt.Fprintf(&page, "  %s\n", describeArgument(property, required.Has(property.Name)))
+	}
+	fmt.Fprintf(&page, "\npatchbay call %s", t.Name)
+	for _, argument := range rawjson.AsObject(t.Schema().Example()) {
+		fmt.Fprintf(&page, " %s=…", argument.Name)
+	}
+	if t.Changed {
+		changes, err := g.Pins().Changes(ctx)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			if change.ID == pin.ID(t.Server.Name, t.Original) {
+				fmt.Fprintf(&page, "\n\nIt has changed. `patchbay approve %s` accepts this:\n%s", change.ID, change.Diff)
+			}
+		}
+	}
+	return o.print(strings.TrimLeft(page.String(), "\n"))
+}
+
+func describeArgument(property rawjson.Member, required bool) string {
+	definition := rawjson.AsObject(property.Value)
+	var facts []string
+	if definition.Has("enum") {
+		facts = append(facts, "one of "+string(rawjson.Canonical(definition.Get("enum"))))
+	} else if definition.Has("type") {
+		facts = append(facts, rawjson.Plain(rawjson.Canonical(definition.Get("type"))))
+	}
+	if required {
+		facts = append(facts, "required")
+	} else if definition.Has("default") {
+		facts = append(facts, "default "+string(rawjson.Canonical(definition.Get("default"))))
+	}
+	line := property.Name
+	if facts != nil {
+		line += " (" + strings.Join(facts, ", ") + ")"
+	}
+	if description := text.OneLine(definition.Text("description")); description != "" {
+		line += ": " + description
+	}
+	return line
+}

@@ -1,0 +1,150 @@
+// Package prompt puts an elicitation to the person at a terminal.
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/lineedit"
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/schema"
+	"github.com/patchbay/patchbay/internal/term"
+	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/wire"
+)
+
+// Capabilities are those of a client that asks through a [Terminal].
+const Capabilities = `{"elicitation":{"form":{},"url":{}}}`
+
+// A Terminal asks one question at a time.
+type Terminal struct {
+	out  io.Writer
+	read func(prompt string) (string, error)
+}
+
+// Open returns nil unless a person can read out and type into in.
+func Open(in io.Reader, out io.Writer) *Terminal {
+	if !term.Is(in) || !term.Is(out) {
+		return nil
+	}
+	return &Terminal{out: out, read: lineedit.New(in, out).Read}
+}
+
+// Elicit is a [call.Asker]. Ctrl-C and Ctrl-D decline.
+func (t *Terminal) Elicit(_ context.Context, method string, params rawjson.Object) (rawjson.Object, error) {
+	if method != wire.Elicit {
+		return nil, call.Unsupported(method)
+	}
+	t.say(params.Text("message"))
+	if params.Text("mode") == "url" {
+		t.say("Open this address in your browser, if you trust it: " + params.Text("url"))
+	}
+	content, err := t.fill(params.Object("requestedSchema"))
+	if errors.Is(err, io.EOF) || errors.Is(err, lineedit.ErrInterrupted) {
+		return rawjson.Object{}.WithText("action", "decline"), nil
+	} else if err != nil {
+		return nil, err
+	}
+	answer := rawjson.Object{}.WithText("action", "accept")
+	if params.Text("mode") != "url" {
+		answer = answer.With("content", content.Value())
+	}
+	return answer, nil
+}
+
+// Confirm asks a question whose answer is no unless the person says yes.
+func (t *Terminal) Confirm(question string) bool {
+	answer, err := t.read(term.Safe(question) + " [y/N] ")
+	return err == nil && isYes(answer)
+}
+
+func isYes(answer string) bool {
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+}
+
+func (t *Terminal) say(s string) { fmt.Fprintln(t.out, term.Safe(s)) }
+
+func (t *Terminal) fill(form rawjson.Object) (rawjson.Object, error) {
+	fields, content := form.Object("properties"), rawjson.Object{}
+	if len(fields) == 0 && !t.Confirm("Go on?") {
+		return nil, io.EOF
+	}
+	var required []string
+	_ = rawjson.Decode(form.Get("required"), &required) // a form may have none
+	for _, field := range fields {
+		value, err := t.field(field, slices.Contains(required, field.Name))
+		if err != nil {
+			return nil, err
+		}
+		if value != nil {
+			content = content.With(field.Name, value)
+		}
+	}
+	return content, nil
+}
+
+// field asks until the answer fits. It returns nil for an optional field that is left empty.
+func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, error) {
+	definition := rawjson.AsObject(field.Value)
+	alone := schema.Compile(rawjson.Object{}.WithText("type", "object").With("properties", rawjson.Object{field}.Value()).Value())
+	label, choices := cmp.Or(definition.Text("title"), field.Name), choicesOf(definition)
+	if description := definition.Text("description"); description != "" {
+		t.say(description)
+	}
+	if choices != nil {
+		label += " (" + text.List(choices, "or") + ")"
+	}
+	if definition.Has("default") {
+		label += " [" + rawjson.Plain(definition.Get("default")) + "]"
+	}
+	for {
+		answer, err := t.read(term.Safe(text.OneLine(label)) + ": ")
+		switch answer = strings.TrimSpace(answer); {
+		case err != nil:
+			return nil, err
+		case answer == "" && (!required || definition.Has("default")):
+			return definition.Get("default"), nil
+		case answer == "":
+			t.say("This needs an answer. Ctrl-C declines.")
+			continue
+		}
+		if answer = pick(answer, choices); definition.Text("type") == "boolean" && slices.Contains(choices, answer) {
+			return rawjson.Of(isYes(answer)), nil
+		}
+		checked, err := alone.Check(rawjson.Object{}.With(field.Name, alone.FromText(field.Name, answer)).Value())
+		if err == nil {
+			return rawjson.AsObject(checked).Get(field.Name), nil
+		}
+		t.say(err.Error())
+	}
+}
+
+func choicesOf(definition rawjson.Object) (choices []string) {
+	if definition.Text("type") == "boolean" {
+		return []string{"yes", "no"}
+	}
+	for _, value := range rawjson.AsArray(definition.Get("enum")) {
+		choices = append(choices, rawjson.Plain(value))
+	}
+	for _, option := range rawjson.AsArray(definition.Get("oneOf")) {
+		choices = append(choices, rawjson.Plain(rawjson.AsObject(option).Get("const")))
+	}
+	return choices
+}
+
+// pick returns the one choice that begins with answer, or else answer itself.
+func pick(answer string, choices []string) string {
+	matches := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
+		return !strings.HasPrefix(strings.ToLower(choice), strings.ToLower(answer))
+	})
+	if len(matches) == 1 {
+		return matches[0]
+	}
+	return answer
+}
