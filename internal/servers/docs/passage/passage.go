@@ -103,8 +103,11 @@ func (r *Reader) Close() error {
 // decode returns a text file as UTF-8 with LF line ends.
 func decode(data []byte) (string, error) {
 	data, err := text.Decode(data)
-	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	if err != nil || !utf8.Valid(data) {
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
+	if before, _, found := bytes.Cut(data, []byte{0}); found {
+		return "", fmt.Errorf("it has a NUL byte on line %d, as binary files do; save it as UTF-8 text with none", bytes.Count(before, []byte("\n"))+1)
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -72,7 +72,7 @@ func TestText(t *testing.T) {
 		{"BOM and CRLF", "A.MD", "\ufeff" + strings.ReplaceAll(md, "\n", "\r\n"), want},
 		{"UTF-16", "a.md", encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), md), want},
 		{"GBK", "a.md", encode(simplifiedchinese.GBK, md), notUTF8},
-		{"binary", "a.txt", "a\x00b", notUTF8},
+		{"binary", "a.txt", "a\n\x00b", "error: it has a NUL byte on line 2, as binary files do; save it as UTF-8 text with none"},
 		{"empty", "a.md", "", ""},
 		{"plain text has no headings", "a.txt", "\n# one\ntwo", "line 2 [] # one/two"},
 		{"underlined", "a.md", "One\n===\na\n\nTwo\n---\nb", "line 3 [One] a\nline 7 [One > Two] b"},
