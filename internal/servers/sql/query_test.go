@@ -121,11 +121,13 @@ func (f *fixture) createHundred() {
 	f.execute("INSERT INTO n VALUES " + strings.Join(values, ","))
 }
 
-// endless selects a million million rows, so a test ends only if the engine is stopped.
-// Without the hint, MySQL would build the join on disk before it sent a row.
+// endless selects 2.5 billion rows, so a test ends in time only if the engine is stopped.
+// It joins just two tables: an engine may put a join's inputs on disk, and with
+// a third table one of those would itself be a join.
 func (f *fixture) endless(columns string) string {
 	f.createHundred()
-	return "SELECT /*+ NO_BNL() */ " + columns + " FROM n a, n b, n c, n d, n e, n f"
+	f.execute("CREATE TABLE many AS SELECT a.i FROM n a, n b, n c WHERE c.i < 5")
+	return "SELECT " + columns + " FROM many a, many b"
 }
 
 // waitUntilIdle fails unless the server stops running the fixture's statements.
@@ -183,7 +185,7 @@ func TestByteLimit(t *testing.T) {
 
 func TestTimeoutStopsTheDatabase(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f *fixture) {
-		sum := f.endless("sum(a.i + b.i + c.i + d.i + e.i + f.i)")
+		sum := f.endless("sum(a.i + b.i)")
 		for name, sql := range map[string]string{"query": sum, "execute": "DELETE FROM t; " + sum} {
 			ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 			text, _ := f.call(ctx, name, f.args(sql))
