@@ -62,6 +62,9 @@ func (a *app) root() *cobra.Command {
 		a.resourcesCommand(),
 		a.promptsCommand(),
 	)
+	group("Put a model to work",
+		a.askCommand(),
+	)
 	group("Set up",
 		a.secretCommand(),
 		a.tokenCommand(),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/model"
 )
 
 // The exit codes.
@@ -50,6 +51,9 @@ func exitCode(err error) int {
 		return exitUnreachable
 	case call.Denied, call.Unconfirmed:
 		return exitDenied
+	}
+	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind != model.ContextFull {
+		return exitUnreachable
 	}
 	if _, ok := errors.AsType[*config.Error](err); ok {
 		return exitUsage

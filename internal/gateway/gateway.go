@@ -126,6 +126,9 @@ func (g *Gateway) Config() *config.Config { return g.state().cfg }
 // Version returns Patchbay's version.
 func (g *Gateway) Version() string { return g.opts.Version }
 
+// Pager returns the pager, whose results patchbay_more reads.
+func (g *Gateway) Pager() *paging.Pager { return g.pager }
+
 // Store returns the store, which opens at its first use.
 func (g *Gateway) Store() *store.Store { return g.store }
 

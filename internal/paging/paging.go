@@ -78,7 +78,7 @@ func (p *Pager) Page(next call.Handler) call.Handler {
 		page := l.cut(whole)
 		blocks := []rawjson.Value{call.TextBlock(page)}
 		if len(page) < len(whole) {
-			ref, total := strings.ToLower(rand.Text()[:12]), utf8.RuneCountInString(whole)
+			ref, total := newRef(), utf8.RuneCountInString(whole)
 			if err := p.save(ctx, ref, req.Caller.User, whole, total, chars); err != nil {
 				slog.Warn(fmt.Sprintf("the result of %s is sent whole, because it could not be paged: %v", req.Name, err))
 				return result, nil
@@ -88,6 +88,14 @@ func (p *Pager) Page(next call.Handler) call.Handler {
 		return result.Without("structuredContent").With("content", rawjson.Array(append(blocks, others...)...)), nil
 	})
 }
+
+// Keep stores text that user can then read through [MoreTool], in pages of pageChars.
+func (p *Pager) Keep(ctx context.Context, user, whole string, pageChars int) (ref string, err error) {
+	ref = newRef()
+	return ref, p.save(ctx, ref, user, whole, utf8.RuneCountInString(whole), pageChars)
+}
+
+func newRef() string { return strings.ToLower(rand.Text()[:12]) }
 
 func footer(ref string, offset int, page string, total int) rawjson.Value {
 	end := offset + utf8.RuneCountInString(page)
