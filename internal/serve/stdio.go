@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/wire"
@@ -23,15 +24,16 @@ const (
 func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
-	terms, c := s.Terms, &stdioConn{outbox: wire.NewOutbox(out)}
+	terms, c := s.Terms, &stdioConn{
+		lines: wire.NewLineReader(in), outbox: wire.NewOutbox(out), turn: make(chan struct{}), ended: make(chan error, 1),
+	}
 	terms.Door = "stdio"
 	c.peer = s.newPeer(ctx, listening, terms, c.outbox.Send).takeCancellations()
 
-	ended := make(chan error, 1)
-	go func() { ended <- c.read(in) }()
+	go c.takeTurns(listening)
 	var err error
 	select {
-	case err = <-ended:
+	case err = <-c.ended:
 		defer time.AfterFunc(lastCalls, c.peer.end).Stop()
 	case <-c.outbox.Done():
 		c.peer.end()
@@ -54,57 +56,97 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 // A stdioConn ignores the errors of its outbox, whose end is that of the connection.
 type stdioConn struct {
 	peer   *peer
+	lines  *wire.LineReader
 	outbox *wire.Outbox
 	work   sync.WaitGroup
+
+	turn  chan struct{} // passes the reading of lines to the spare goroutine
+	spare atomic.Bool   // whether there is one
+	ended chan error    // why the input ended, or nil at its end
 
 	mu     sync.Mutex
 	closed bool
 }
 
-func (c *stdioConn) read(in io.Reader) error {
-	lines := wire.NewLineReader(in)
+// takeTurns reads a request, passes the reading on, and answers the request itself.
+// Passing on the request would make it wait for another thread to wake, and for a
+// new stack to grow, which together take as long as a small call.
+func (c *stdioConn) takeTurns(listening context.Context) {
 	for {
-		line, err := lines.Next()
+		answer, err := c.read()
+		if answer == nil {
+			c.ended <- err
+			return
+		}
+		select {
+		case c.turn <- struct{}{}:
+		default:
+			go c.takeTurns(listening)
+		}
+		answer()
+		c.work.Done()
+		if c.spare.Swap(true) {
+			return
+		}
+		select {
+		case <-c.turn:
+			c.spare.Store(false)
+		case <-listening.Done():
+			return
+		}
+	}
+}
+
+// read returns the next piece of work, or nil once the input has ended.
+func (c *stdioConn) read() (answer func(), err error) {
+	for answer == nil {
+		line, err := c.lines.Next()
 		switch {
 		case errors.Is(err, wire.ErrTooLarge):
 			m, _ := wire.Parse(line)
 			_ = c.outbox.Send(refusal(m.ID, tooLarge()))
 		case errors.Is(err, io.EOF):
-			return nil
+			return nil, nil
 		case err != nil:
-			return err
+			return nil, err
 		default:
 			// PowerShell begins what it pipes with a byte order mark.
 			if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
-				c.receive(line)
+				answer = c.receive(line)
 			}
 		}
 	}
+	return answer, nil
 }
 
-func (c *stdioConn) receive(line []byte) {
+// receive takes in a line. It returns the work that is left, if any, which it has added to c.work.
+func (c *stdioConn) receive(line []byte) (answer func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return
+		return nil
 	}
 	p := c.peer
 	if items, batch := wire.Split(line); batch {
-		requests, faults := p.acceptBatch(p.ctx, items, p.send)
-		c.work.Go(func() {
-			if responses := append(faults, runAll(requests)...); len(responses) > 0 {
+		requests, responses := p.acceptBatch(p.ctx, items, p.send)
+		answer = func() {
+			if responses = append(responses, runAll(requests)...); len(responses) > 0 {
 				_ = c.outbox.SendBatch(responses)
 			}
-		})
+		}
 	} else if m, err := wire.Parse(line); err != nil {
 		_ = c.outbox.Send(refusal(m.ID, err))
 	} else if r := p.accept(p.ctx, m, p.send); r != nil {
-		c.work.Go(func() {
+		answer = func() {
 			if response := r.run(); response != nil {
 				_ = c.outbox.Send(response)
 			}
-		})
+		}
 	}
+	if answer != nil {
+		c.work.Add(1)
+	}
+	return answer
 }
 
 func tooLarge() error {
