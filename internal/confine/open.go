@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -124,7 +125,11 @@ func (e missingError) Error() string {
 	dir.Abs = filepath.Dir(e.Abs)
 	var names []string
 	if e.Abs != e.top {
-		names = dir.names()
+		entries, _ := dir.List() // without them there is only no suggestion
+		for _, d := range entries {
+			names = append(names, d.Name())
+		}
+		slices.Sort(names)
 	}
 	if hint := text.Suggest(filepath.Base(e.Abs), names); hint != "" {
 		return fmt.Sprintf("%s does not exist.%s", e.Path, hint)

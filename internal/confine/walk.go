@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -198,16 +197,19 @@ func (w *walker) visitOne(ctx context.Context, l *listing, e *Entry) error {
 	return w.share(ctx, sub, sub.entries)
 }
 
-// names returns what can be seen in the folder p, or nothing if it cannot be listed.
-func (p Path) names() []string {
-	var mu sync.Mutex
-	var names []string
-	_ = p.Walk(context.Background(), WalkOptions{Depth: 1, Ignored: true}, func(e *Entry) error {
-		mu.Lock()
-		defer mu.Unlock()
-		names = append(names, e.name)
-		return nil
-	})
-	slices.Sort(names)
-	return names
+// List returns what the folder p holds and is not hidden, in no order.
+func (p Path) List() ([]fs.DirEntry, error) {
+	parent, name, err := p.parent(false)
+	if err != nil {
+		return nil, p.explain(err)
+	}
+	defer parent.close()
+	f, err := parent.sub(name)
+	if err != nil {
+		return nil, p.explain(err)
+	}
+	defer f.close()
+	entries, err := readFolder(f)
+	veil := p.space.layout().veil
+	return slices.DeleteFunc(entries, func(d fs.DirEntry) bool { return veil.hides(p.Abs, d.Name()) != nil }), p.explain(err)
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/patchbay/patchbay/tool"
 )
 
+// doomed is the effect of a change that is sure to fail, which nobody should be asked to confirm.
+var doomed = tool.Effect{Class: tool.Write}
+
 type writeArgs struct {
 	Path    string `json:"path" min:"1"`
 	Content string `json:"content"`
@@ -20,7 +23,7 @@ type writeArgs struct {
 func (f *server) previewWrite(_ context.Context, in writeArgs) tool.Effect {
 	p, err := f.space.Resolve(in.Path)
 	if err != nil {
-		return tool.Effect{}
+		return doomed
 	}
 	effect := effectOn(p)
 	effect.Class = classOfPlacing(p)
@@ -62,7 +65,7 @@ func (f *server) ends(in moveArgs) (from, to confine.Path, err error) {
 func (f *server) previewMove(_ context.Context, in moveArgs) tool.Effect {
 	from, to, err := f.ends(in)
 	if err != nil {
-		return tool.Effect{}
+		return doomed
 	}
 	return tool.Effect{Class: classOfPlacing(to), Resolved: map[string][]string{"from": from.Spellings(), "to": to.Spellings()}}
 }
@@ -91,17 +94,25 @@ type deleteArgs struct {
 func (f *server) previewDelete(_ context.Context, in deleteArgs) tool.Effect {
 	p, err := f.space.ResolveLink(in.Path)
 	if err != nil {
-		return tool.Effect{}
+		return doomed
 	}
-	return effectOn(p)
+	effect := effectOn(p)
+	if _, err := p.Lstat(); err != nil {
+		effect.Class = doomed.Class
+	}
+	return effect
 }
 
-func (f *server) delete(_ context.Context, in deleteArgs) (string, error) {
+func (f *server) delete(ctx context.Context, in deleteArgs) (string, error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	p, err := f.space.ResolveLink(in.Path)
 	if err != nil {
 		return "", err
+	}
+	if !tool.Allowed(ctx, tool.Destructive) {
+		_, err := p.Lstat()
+		return "", cmp.Or(err, fmt.Errorf("%s appeared after this call was checked, so it was kept. Call again to delete it.", p))
 	}
 	return fmt.Sprintf("Deleted %s.", p), p.Remove()
 }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"io/fs"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/confine"
@@ -20,9 +21,11 @@ func (f *server) list(ctx context.Context, in listArgs) (string, error) {
 		return "", err
 	}
 	found := &results{limit: maxListed}
-	err = found.walk(ctx, dir, confine.WalkOptions{Depth: max(in.Depth, 1), Ignored: in.Depth <= 1}, func(e *confine.Entry) {
-		found.add(item{path: e.Rel, text: shown(e.Rel) + mark(e.Type)})
-	})
+	if in.Depth <= 1 {
+		err = found.addFolder(dir)
+	} else {
+		err = found.walk(ctx, dir, confine.WalkOptions{Depth: in.Depth}, func(e *confine.Entry) { found.add(listed(e.Rel, e.Type)) })
+	}
 	if err != nil {
 		return "", err
 	}
@@ -31,4 +34,18 @@ func (f *server) list(ctx context.Context, in listArgs) (string, error) {
 		listing = "[Allowed folders: " + strings.Join(f.space.Roots(), ", ") + "]\n" + listing
 	}
 	return listing, nil
+}
+
+// addFolder adds a folder's own entries, for which a walk would cost as much again.
+func (r *results) addFolder(dir confine.Path) error {
+	entries, err := dir.List()
+	r.items = make([]item, len(entries))
+	for i, d := range entries {
+		r.items[i] = listed(d.Name(), d.Type())
+	}
+	return err
+}
+
+func listed(path string, kind fs.FileMode) item {
+	return item{path: path, text: shown(path) + mark(kind)}
 }
