@@ -92,7 +92,7 @@ var ErrNotFound = errors.New("not found")
 // A tool's failure, a panic included, is a result with isError set.
 func (s *Server) Handle(ctx context.Context, req *Request) (jsontext.Value, error) {
 	state := &callState{Request: req}
-	defer state.scratch.Close() //nolint:errcheck // The call's own result matters more.
+	defer state.scratch.Close()
 	ctx = context.WithValue(ctx, callKey{}, state)
 	switch req.Method {
 	case "tools/call":
