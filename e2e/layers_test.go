@@ -13,7 +13,7 @@ const module = "github.com/patchbay/patchbay/"
 var layers = []string{
 	0: "atomicfile confine glob proc rawjson sandbox schema search term testpeer text",
 	1: "auth call config dialect edit embed lineedit markdown secret store tool wire",
-	2: "approval audit catalog conversation hosts model oauth paging pin policy prompt servers upstream",
+	2: "approval audit catalog conversation finder hosts model oauth paging pin policy prompt servers upstream",
 	3: "gateway",
 	4: "agent chat console doctor eval lint serve setup",
 	5: "cli",

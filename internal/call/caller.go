@@ -20,6 +20,8 @@ type Caller struct {
 	Stance  Stance
 	// Server, if not "", limits the caller to that server, with its names unprefixed.
 	Server string
+	// Only, if not empty, limits the caller to those servers.
+	Only []string
 
 	// Whole turns paging off.
 	Whole bool

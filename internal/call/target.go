@@ -10,6 +10,16 @@ import (
 	"github.com/patchbay/patchbay/tool"
 )
 
+// The gateway's tools by which a model finds and calls the others, when there are too many to list.
+const (
+	SearchTool = "patchbay_search"
+	ReadTool   = "patchbay_read"
+	AnyTool    = "patchbay_call"
+)
+
+// IsSearchTool reports whether name is [SearchTool], [ReadTool] or [AnyTool].
+func IsSearchTool(name string) bool { return name == SearchTool || name == ReadTool || name == AnyTool }
+
 // A Target is a tool, prompt, resource or task of one server. It is never changed.
 type Target struct {
 	// Name is the gateway-wide name, which rules and the record use.

@@ -5,6 +5,7 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/patchbay/patchbay/internal/call"
@@ -36,8 +37,15 @@ type Source struct {
 type View struct {
 	// Server, if not "", is the only server shown, under its own names.
 	Server string
+	// Only, if not empty, are the only servers shown.
+	Only []string
 	// Hidden, if not nil, reports what the caller may not see, by its gateway-wide name.
 	Hidden func(subject call.Subject, name string) bool
+}
+
+// Reaches reports whether the named server is in view.
+func (v View) Reaches(server string) bool {
+	return (v.Server == "" || v.Server == server) && (len(v.Only) == 0 || slices.Contains(v.Only, server))
 }
 
 // A Catalog is one view of the servers at one moment. It is never changed.
@@ -48,6 +56,10 @@ type Catalog struct {
 	Tools, Prompts, Resources, Templates []*call.Target
 	// Held are the tools that have changed, and wait for approval before they can be used.
 	Held []*call.Target
+	// Served are the Tools that are not the gateway's own.
+	Served []*call.Target
+	// Searching are the gateway's tools that can stand in for the Served. They can always be called, but are not among Tools.
+	Searching []*call.Target
 
 	view    View
 	named   map[call.Subject]map[string]*call.Target
@@ -73,7 +85,7 @@ func New(sources []Source, view View) *Catalog {
 }
 
 func (c *Catalog) shows(source Source) bool {
-	return c.view.Server == "" || c.view.Server == source.Config.Name || source.Own
+	return source.Own || c.view.Reaches(source.Config.Name)
 }
 
 func (c *Catalog) hides(subject call.Subject, name string) bool {
@@ -136,7 +148,14 @@ func (c *Catalog) toolAdder() func(Source, *call.Target) bool {
 			c.Held = append(c.Held, t)
 			return false
 		}
-		c.Tools = append(c.Tools, t)
+		switch {
+		case !source.Own:
+			c.Tools, c.Served = append(c.Tools, t), append(c.Served, t)
+		case call.IsSearchTool(t.Name):
+			c.Searching = append(c.Searching, t)
+		default:
+			c.Tools = append(c.Tools, t)
+		}
 		return true
 	}
 }
@@ -192,9 +211,23 @@ func Listed(t *call.Target) rawjson.Object {
 
 // List returns the result that lists the definitions of targets under key.
 func List(key string, targets []*call.Target) call.Result {
+	return call.Result{}.With(key, rawjson.Array(Definitions(targets)...))
+}
+
+// Definitions returns the definition of each target.
+func Definitions(targets []*call.Target) []rawjson.Value {
 	definitions := make([]rawjson.Value, len(targets))
 	for i, t := range targets {
 		definitions[i] = t.Definition.Value()
 	}
-	return call.Result{}.With(key, rawjson.Array(definitions...))
+	return definitions
+}
+
+// Summary returns the first sentence of a definition's description.
+func Summary(definition rawjson.Object) string {
+	description := text.OneLine(definition.Text("description"))
+	if first, _, more := strings.Cut(description, ". "); more {
+		return first + "."
+	}
+	return description
 }

@@ -34,7 +34,7 @@ func (a *app) completeName(list func(*catalog.Catalog) []*call.Target, key strin
 		return a.complete(cmd, func(c *catalog.Catalog) (names []string) {
 			for _, t := range list(c) {
 				if name := t.Definition.Text(key); len(args) == 0 && strings.HasPrefix(name, typed) {
-					names = append(names, cobra.CompletionWithDesc(name, summary(t.Definition)))
+					names = append(names, cobra.CompletionWithDesc(name, catalog.Summary(t.Definition)))
 				}
 			}
 			return names
@@ -57,7 +57,7 @@ func (a *app) completeCall(cmd *cobra.Command, args []string, typed string) ([]s
 		for _, property := range t.Definition.Object("inputSchema").Object("properties") {
 			key := property.Name + "="
 			if strings.HasPrefix(key, typed) && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, key) }) {
-				keys = append(keys, cobra.CompletionWithDesc(key, summary(rawjson.AsObject(property.Value))))
+				keys = append(keys, cobra.CompletionWithDesc(key, catalog.Summary(rawjson.AsObject(property.Value))))
 			}
 		}
 		return keys

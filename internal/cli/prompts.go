@@ -48,7 +48,7 @@ func (a *app) listPrompts(ctx context.Context, g *gateway.Gateway) error {
 				usage = append(usage, "["+argument.Text("name")+"=…]")
 			}
 		}
-		rows = append(rows, []string{strings.Join(usage, " "), summary(t.Definition)})
+		rows = append(rows, []string{strings.Join(usage, " "), catalog.Summary(t.Definition)})
 	}
 	if rows == nil {
 		a.note("No server offers a prompt.")

@@ -45,7 +45,7 @@ func (a *app) listResources(ctx context.Context, g *gateway.Gateway) error {
 	var rows [][]string
 	for _, t := range slices.Concat(c.Resources, c.Templates) {
 		d := t.Definition
-		rows = append(rows, []string{cmp.Or(d.Text("uri"), d.Text("uriTemplate")), t.Server.Name, cmp.Or(summary(d), d.Text("name"))})
+		rows = append(rows, []string{cmp.Or(d.Text("uri"), d.Text("uriTemplate")), t.Server.Name, cmp.Or(catalog.Summary(d), d.Text("name"))})
 	}
 	if rows == nil {
 		a.note("No server offers a resource.")

@@ -62,18 +62,9 @@ func (o *toolsOptions) list(tools []*call.Target) error {
 	}
 	var rows [][]string
 	for _, t := range tools {
-		rows = append(rows, []string{t.Name, t.Class.String(), summary(t.Definition)})
+		rows = append(rows, []string{t.Name, t.Class.String(), catalog.Summary(t.Definition)})
 	}
 	return o.printTable(rows)
-}
-
-// summary returns the first sentence of a definition's description.
-func summary(definition rawjson.Object) string {
-	description := text.OneLine(definition.Text("description"))
-	if first, _, more := strings.Cut(description, ". "); more {
-		return first + "."
-	}
-	return description
 }
 
 func (o *toolsOptions) show(ctx context.Context, g *gateway.Gateway, t *call.Target) error {

@@ -35,6 +35,10 @@ type Config struct {
 	Record       Record             `json:"record"`
 	// Pin is the default for every server's Pin.
 	Pin string `json:"pin" enum:"lenient,strict"`
+	// AlwaysShow names the tools that stay listed above MaxTools.
+	AlwaysShow Globs `json:"always_show"`
+	// Embeddings, if not nil, makes tool search rank by meaning as well as by words.
+	Embeddings *Embeddings `json:"embeddings"`
 }
 
 // Model says which model the agent uses.

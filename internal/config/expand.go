@@ -189,6 +189,9 @@ func (c *Config) Variables() []string {
 		LookupEnv: func(name string) (string, bool) { names = append(names, name); return "-", true },
 		Secret:    func(string) (string, error) { return "-", nil },
 	}
+	if c.Embeddings != nil {
+		_ = src.expand(new(*c.Embeddings))
+	}
 	for _, server := range c.Servers {
 		if server.On() {
 			_ = src.Resolve(server.Clone())

@@ -49,6 +49,9 @@ func (src Source) LoadText(data []byte) (*Config, error) {
 		cfg.Servers = DefaultServers()
 	}
 	cfg.Model.Err = src.expand(&cfg.Model)
+	if err := src.resolveEmbeddings(cfg.Embeddings); err != nil {
+		cfg.Embeddings, cfg.Warnings = nil, append(cfg.Warnings, "tools are ranked by their words alone, because [embeddings] cannot be used: "+err.Error())
+	}
 	for name, server := range cfg.Servers {
 		if server.On() {
 			server.Err = src.Resolve(server)
@@ -64,6 +67,13 @@ func (src Source) LoadText(data []byte) (*Config, error) {
 		}
 	}
 	return cfg, nil
+}
+
+func (src Source) resolveEmbeddings(e *Embeddings) error {
+	if e != nil && e.Name == "" {
+		return errors.New(`it names no model. Add one, as in name = "bge-m3"`)
+	}
+	return src.expand(e)
 }
 
 // leadsBack reports whether starting s would have Patchbay start itself.

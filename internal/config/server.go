@@ -20,6 +20,9 @@ type Server struct {
 	// Err says why this server alone cannot be used, such as an unset variable.
 	Err error `json:"-"`
 
+	// Description says what the server is for, to a model that has to search for its tools.
+	Description string `json:"description,omitzero"`
+
 	Enabled        *bool   `json:"enabled,omitzero"`
 	Prefix         *string `json:"prefix,omitzero"`
 	EnabledTools   Globs   `json:"enabled_tools,omitzero"`

@@ -15,6 +15,7 @@ import (
 // itself. Some hosts show a model nothing else at first.
 func (g *Gateway) Instructions(caller *call.Caller, c *catalog.Catalog) string {
 	var servers, own []string
+	searching := g.state().searches(caller, c)
 	for _, source := range c.Sources {
 		if source.Own {
 			continue
@@ -22,6 +23,9 @@ func (g *Gateway) Instructions(caller *call.Caller, c *catalog.Catalog) string {
 		summary, shown := g.summary(caller, c, source)
 		if !shown {
 			continue
+		}
+		if tools := servedBy(c, source.Config.Name); searching && len(tools) > 0 {
+			summary = text.Clip(purpose(source, tools), maxPurposeChars)
 		}
 		servers = append(servers, "- "+source.Config.Name+": "+summary)
 		if source.Listing != nil && source.Listing.Instructions != "" {
@@ -34,6 +38,10 @@ func (g *Gateway) Instructions(caller *call.Caller, c *catalog.Catalog) string {
 	parts := []string{g.Config().Instructions}
 	if caller.Server == "" && len(servers) > 0 {
 		parts = append(parts, "Patchbay offers the tools of these servers:\n"+strings.Join(servers, "\n"))
+	}
+	if searching {
+		parts = append(parts, fmt.Sprintf("The %d tools are too many to list. Find one with %s, then run it with %s if it only reads, or else with %s. "+
+			"Search before you conclude that there is no tool for a job.", len(c.Served), call.SearchTool, call.ReadTool, call.AnyTool))
 	}
 	return strings.TrimSpace(strings.Join(append(parts, own...), "\n\n"))
 }
@@ -50,10 +58,8 @@ func (g *Gateway) summary(caller *call.Caller, c *catalog.Catalog, source catalo
 		return "still starting; its tools will follow", caller.User == ""
 	}
 	var tools []string
-	for _, t := range c.Tools {
-		if t.Server == source.Config {
-			tools = append(tools, t.Name)
-		}
+	for _, t := range servedBy(c, source.Config.Name) {
+		tools = append(tools, t.Name)
 	}
 	if len(tools) > named {
 		tools = append(tools[:named], fmt.Sprintf("%d more", len(tools)-named))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/catalog"
+	"github.com/patchbay/patchbay/internal/finder"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
 
@@ -31,23 +32,24 @@ type listingAttempt struct {
 // parallel. It waits for each until the caller's patience, counted from that
 // server's start, runs out. One that is later is announced to [Gateway.Watch].
 func (g *Gateway) Catalog(ctx context.Context, caller *call.Caller) *catalog.Catalog {
-	s := g.state()
+	return g.state().listed(ctx, caller).Catalog
+}
+
+func (s *state) listed(ctx context.Context, caller *call.Caller) *shelf {
 	s.awaitListings(ctx, caller, cmp.Or(caller.Patience, DefaultPatience))
-	return s.catalog(caller)
+	return s.shelf(caller)
 }
 
 // Known is [Gateway.Catalog] without starting or waiting for anything.
 func (g *Gateway) Known(caller *call.Caller) *catalog.Catalog { return g.state().catalog(caller) }
 
 // Offers reports whether the one server that caller is limited to exists.
-func (g *Gateway) Offers(caller *call.Caller) bool { return g.state().servers[caller.Server] != nil }
+func (g *Gateway) Offers(caller *call.Caller) bool { return len(g.state().inView(caller)) > 0 }
 
 // inView returns the names of the servers that caller reaches.
 func (s *state) inView(caller *call.Caller) []string {
-	if caller.Server == "" {
-		return s.names
-	}
-	return slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return name != caller.Server })
+	v := catalog.View{Server: caller.Server, Only: caller.Only}
+	return slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return !v.Reaches(name) })
 }
 
 func (s *state) awaitListings(ctx context.Context, caller *call.Caller, patience time.Duration) {
@@ -142,15 +144,23 @@ func (g *Gateway) RootsChanged(ctx context.Context, caller *call.Caller) {
 }
 
 type view struct {
-	state                *state
-	user, groups, server string
+	state                      *state
+	user, groups, server, only string
 }
 
-func (s *state) catalog(caller *call.Caller) *catalog.Catalog {
+// A shelf is a catalog, and the finder of its Served tools, which is built at the first search.
+type shelf struct {
+	*catalog.Catalog
+	finder func() *finder.Finder
+}
+
+func (s *state) catalog(caller *call.Caller) *catalog.Catalog { return s.shelf(caller).Catalog }
+
+func (s *state) shelf(caller *call.Caller) *shelf {
 	// The cache is taken before the listings are read, so that a catalog which misses a change is dropped with it.
-	cache, key := s.gateway.catalogs.Load(), view{s, caller.User, strings.Join(caller.Groups, "\x00"), caller.Server}
+	cache, key := s.gateway.catalogs.Load(), view{s, caller.User, strings.Join(caller.Groups, "\x00"), caller.Server, strings.Join(caller.Only, "\x00")}
 	if c, ok := cache.Load(key); ok {
-		return c.(*catalog.Catalog)
+		return c.(*shelf)
 	}
 	sources := []catalog.Source{s.ownSource(caller)}
 	for _, name := range s.names {
@@ -162,11 +172,12 @@ func (s *state) catalog(caller *call.Caller) *catalog.Catalog {
 	}
 	who := caller.Identity
 	c := catalog.New(sources, catalog.View{
-		Server: caller.Server,
+		Server: caller.Server, Only: caller.Only,
 		Hidden: func(subject call.Subject, name string) bool { return s.policy.Hides(who, subject, name) },
 	})
-	cache.Store(key, c)
-	return c
+	made := &shelf{c, sync.OnceValue(func() *finder.Finder { return finder.New(catalog.Definitions(c.Served), s.vectors) })}
+	cache.Store(key, made)
+	return made
 }
 
 type watcher struct {

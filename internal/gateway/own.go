@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/schema"
 	"github.com/patchbay/patchbay/internal/upstream"
+	"github.com/patchbay/patchbay/tool"
 )
 
 // An ownTool is one of the gateway's own. It takes the call path like any other,
@@ -56,20 +57,30 @@ func (s *state) ownTools(caller *call.Caller) (tools []ownTool) {
 	if caller.Server == "" {
 		tools = append(tools, s.batchTool())
 	}
-	return tools
+	return append(tools, s.searchTool(), s.readTool(), s.anyTool())
 }
 
 // ownSource presents the gateway's tools as a server. It has no timeout, since the calls that it makes have theirs.
 func (s *state) ownSource(caller *call.Caller) catalog.Source {
-	listing, byName := new(upstream.Listing), map[string]ownTool{}
+	listing, byName := new(upstream.Listing), ownServer{}
 	for _, t := range s.ownTools(caller) {
 		listing.Tools, byName[t.definition.Text("name")] = append(listing.Tools, t.definition), t
 	}
 	return catalog.Source{
 		Own: true, Config: &config.Server{Name: "patchbay", ToolSeconds: math.MaxInt32}, Listing: listing, PageChars: s.cfg.PageChars,
 		SelfPaged: func(name string) bool { return byName[name].selfPaged },
-		Upstream: call.HandlerFunc(func(ctx context.Context, req *call.Request) (call.Result, error) {
-			return byName[req.Target.Original].run(ctx, req)
-		}),
+		Upstream:  byName,
 	}
+}
+
+// An ownServer runs the gateway's tools, which it holds by name.
+type ownServer map[string]ownTool
+
+func (o ownServer) Handle(ctx context.Context, req *call.Request) (call.Result, error) {
+	return o[req.Target.Original].run(ctx, req)
+}
+
+// Preview says that none of them changes anything by itself. Each call that one makes is judged for what it is.
+func (ownServer) Preview(context.Context, *call.Request) tool.Effect {
+	return tool.Effect{Class: tool.Read}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/patchbay/patchbay/internal/approval"
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/embed"
+	"github.com/patchbay/patchbay/internal/finder"
 	"github.com/patchbay/patchbay/internal/policy"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/secret"
@@ -31,6 +33,8 @@ type state struct {
 	desk    *approval.Desk
 	masker  func() *secret.Masker
 	path    call.Handler
+	// vectors is nil without an embeddings endpoint.
+	vectors *finder.Vectors
 
 	calls sync.WaitGroup
 	// earlier is closed when no call runs under an earlier state.
@@ -67,6 +71,9 @@ func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *st
 		}
 	}
 	s.names = slices.Sorted(maps.Keys(s.servers))
+	if cfg.Embeddings != nil {
+		s.vectors = finder.NewVectors(embed.New(cfg.Embeddings), filepath.Join(g.opts.Home.Cache, "vectors"))
+	}
 	s.path = s.newPath()
 	return s
 }
@@ -94,7 +101,7 @@ func (s *state) upstreamOptions(table *config.Server) upstream.Options {
 // vet masks a listing, and compares its tools with their pins.
 func (g *Gateway) vet(ctx context.Context, server string, listing *upstream.Listing) (err error) {
 	masker := g.Masker()
-	listing.Instructions = masker.Text(listing.Instructions)
+	listing.Info, listing.Instructions = masker.Object(listing.Info), masker.Text(listing.Instructions)
 	for _, list := range []*[]rawjson.Object{&listing.Tools, &listing.Prompts, &listing.Resources, &listing.Templates} {
 		*list = slices.Clone(*list)
 		for i, definition := range *list {

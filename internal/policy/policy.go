@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
@@ -28,8 +29,10 @@ type Policy struct {
 
 type rule struct {
 	*config.Rule
-	number        int
-	names         map[call.Subject]glob.Set
+	number int
+	names  map[call.Subject]glob.Set
+	// own are the patterns of tools that spell out the gateway's prefix.
+	own           glob.Set
 	users, groups glob.Set
 	when          []condition
 	limiter       limiter
@@ -46,6 +49,9 @@ func New(cfg *config.Config) *Policy {
 			tools = []string{"*"}
 		}
 		r.names = map[call.Subject]glob.Set{call.Tools: r.globs(tools), call.Resources: r.globs(r.Resources), call.Prompts: r.globs(r.Prompts)}
+		r.own = r.globs(slices.DeleteFunc(slices.Clone(tools), func(pattern string) bool {
+			return !strings.HasPrefix(strings.ToLower(pattern), "patchbay_")
+		}))
 		for name, patterns := range r.When {
 			r.when = append(r.when, condition{name, r.globs(withHome(patterns))})
 		}
@@ -72,6 +78,10 @@ func (r *rule) covers(who tool.Identity, subject call.Subject, name string) bool
 	}
 	if subject == call.Resources {
 		return matchesText(r.names[subject], name, r.restricts())
+	}
+	// A rule for "*" judges the call that these carry. Judging them too would ask twice, or shut out what is allowed.
+	if subject == call.Tools && call.IsSearchTool(name) {
+		return r.own.Match(name)
 	}
 	return r.names[subject].Match(name)
 }
@@ -132,7 +142,11 @@ func (p *Policy) Authorize(next call.Handler) call.Handler {
 		req.Class = max(req.Target.Class, tool.Read)
 		if req.ReadOnly && req.Class != tool.Read {
 			req.Trail.Decision = "denied: not a read tool"
-			return nil, call.Errorf(call.Denied, "%s is a %s tool, and %s runs only read tools. Call it by itself.", req.Name, req.Class, req.Via)
+			how := "by itself"
+			if req.Via == call.ReadTool {
+				how = "with " + call.AnyTool
+			}
+			return nil, call.Errorf(call.Denied, "%s is a %s tool, and %s runs only read tools. Call it %s.", req.Name, req.Class, req.Via, how)
 		}
 		c := &candidate{ctx: ctx, req: req}
 		if req.Class > tool.Read && c.effect().Class != 0 {

@@ -70,8 +70,9 @@ func (r *request) list() (call.Result, error) {
 	case wire.ListTemplates:
 		return catalog.List("resourceTemplates", c.Templates), nil
 	}
-	tools := make([]rawjson.Value, len(c.Tools))
-	for i, t := range c.Tools {
+	offered := r.peer.server.Gateway.Offered(r.peer.caller, c)
+	tools := make([]rawjson.Value, len(offered))
+	for i, t := range offered {
 		definition := catalog.Listed(t)
 		if !r.stateless && definition.Object("outputSchema").Text("type") != "object" {
 			definition = definition.Without("outputSchema") // these revisions know no other

@@ -27,7 +27,7 @@ func Identity(cfg *config.Server) string {
 	launch := *cfg
 	launch.Enabled, launch.Prefix, launch.PageChars = nil, nil, nil
 	launch.EnabledTools, launch.DisabledTools, launch.ReadTools = nil, nil, nil
-	launch.Pin, launch.ToolSeconds = "", 0
+	launch.Description, launch.Pin, launch.ToolSeconds = "", "", 0
 	return digest(fmt.Appendln(rawjson.Of(&launch), cfg.Name, cfg.Err))
 }
 
