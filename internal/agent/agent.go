@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -108,7 +109,10 @@ func (t *turn) answer(ctx context.Context, q Question) (string, error) {
 	for _, m := range messages {
 		t.add(conversation.Entry{Message: m, Time: time.Now()})
 	}
-	t.tools = t.offer(ctx)
+	t.tools = t.toolset(ctx)
+	asked := &c.Entries[len(c.Entries)-1]
+	question, _, _ := strings.Cut(asked.Message.Text, attachmentTag)
+	asked.AddedTools = t.best(ctx, question)
 	answer, err := t.loop(ctx)
 	if err != nil && len(c.Entries) == before+len(messages) {
 		c.Entries = c.Entries[:before] // a question that the model refuses would spoil all later ones
@@ -208,7 +212,7 @@ func (t *turn) respond(ctx context.Context) (*model.Reply, error) {
 }
 
 func (t *turn) request() model.Request {
-	req := model.Request{System: systemPrompt, Tools: t.tools.offered, MaxTokens: t.Limits.MaxTokens}
+	req := model.Request{System: systemPrompt, Tools: t.tools.offered(t.conversation.Entries), MaxTokens: t.Limits.MaxTokens}
 	if t.tools.instructions != "" {
 		req.System += "\n\n" + t.tools.instructions
 	}

@@ -72,7 +72,7 @@ func (t *turn) runCall(ctx context.Context, c model.Call) conversation.Entry {
 	entry := failure(c, "")
 	switch result, err := t.invoke(ctx, c); {
 	case err == nil:
-		entry.Message = resultMessage(c.ID, result)
+		entry.Message, entry.AddedTools = resultMessage(c.ID, result), found(c, result)
 	case ctx.Err() != nil:
 		entry.Message.Text = "The user cancelled this call. It may or may not have taken effect."
 	case call.KindOf(err) == call.Unconfirmed:

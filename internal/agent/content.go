@@ -16,6 +16,9 @@ import (
 // maxImageChars is the most base64 that every provider takes for one image.
 const maxImageChars = 5 << 20
 
+// attachmentTag starts what is attached to a message.
+const attachmentTag = "<attachment"
+
 // resultMessage returns a tool's result as the model gets it.
 func resultMessage(id string, result call.Result) model.Message {
 	m := model.Message{Role: model.FromTool, CallID: id, Text: call.Text(result), Failed: result.Bool("isError")}
@@ -55,7 +58,7 @@ func addResource(m *model.Message, resource rawjson.Object) {
 }
 
 func addAttachment(m *model.Message, source, content string) {
-	addText(m, fmt.Sprintf("<attachment source=%q>\n%s\n</attachment>", source, strings.TrimSuffix(content, "\n")))
+	addText(m, fmt.Sprintf(attachmentTag+" source=%q>\n%s\n</attachment>", source, strings.TrimSuffix(content, "\n")))
 }
 
 // addBinary goes by the bytes and not by the stated type, for a provider refuses

@@ -73,10 +73,11 @@ func (t *turn) allowSampling(ctx context.Context, asker string, req model.Reques
 	case t.Elicit == nil:
 		return wire.Errorf(codeRejected, "Using the model needs the user's consent, and there is no terminal to ask on. Run again with --yes.")
 	}
-	prompt := req.System
+	texts := []string{req.System}
 	for _, m := range req.Messages {
-		prompt += "\n" + m.Text
+		texts = append(texts, m.Text)
 	}
+	prompt := strings.Join(texts, "\n")
 	message := fmt.Sprintf("%s wants to send this to %s, and read the reply:\n\n%s\n", asker, t.Model.Endpoint.Name, text.Clip(strings.TrimSpace(prompt), 2000))
 	answer, err := t.elicit(ctx, rawjson.Object{}.WithText("message", message).With("requestedSchema", rawjson.Value(`{"type":"object","properties":{}}`)))
 	if err == nil && answer.Text("action") != "accept" {

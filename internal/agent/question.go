@@ -17,6 +17,9 @@ import (
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
+// MaxInput is the size of the largest Input of a [Question].
+const MaxInput = 8 << 20
+
 // A Question is what the user asks.
 type Question struct {
 	// Text is as typed. In it, @URI attaches a resource, and a leading /NAME runs a prompt.
@@ -28,7 +31,7 @@ type Question struct {
 // compose returns the messages that put q to the model. The last is the user's.
 func (t *turn) compose(ctx context.Context, q Question) ([]model.Message, error) {
 	messages := []model.Message{{Role: model.FromUser, Text: strings.ToValidUTF8(strings.TrimSpace(q.Text), "\uFFFD")}}
-	if name, rest, ok := Command(q.Text); ok {
+	if name, rest, ok := command(q.Text); ok {
 		var err error
 		if messages, err = t.runPrompt(ctx, name, rest); err != nil {
 			return nil, err
@@ -53,8 +56,8 @@ func (t *turn) compose(ctx context.Context, q Question) ([]model.Message, error)
 	return messages, nil
 }
 
-// Command splits a line of the form /NAME REST. A path such as /etc/hosts is not one.
-func Command(line string) (name, rest string, ok bool) {
+// command splits a line of the form /NAME REST. A path such as /etc/hosts is not one.
+func command(line string) (name, rest string, ok bool) {
 	match := regexp.MustCompile(`(?s)^/([\w-]+)(\s.*)?$`).FindStringSubmatch(line)
 	if match == nil {
 		return "", "", false
@@ -137,6 +140,9 @@ func splitArguments(typed string) (args rawjson.Object, loose string) {
 
 // addInput attaches input to m or, if m has no text, makes it the question.
 func (t *turn) addInput(m *model.Message, input []byte) error {
+	if len(input) > MaxInput {
+		return call.Errorf(call.Invalid, "the piped input is over %s, which no model takes. Pipe a part of it, or name the file so that the model can search it.", text.Size(MaxInput))
+	}
 	kind := http.DetectContentType(input)
 	if isImage(kind) {
 		if base64.StdEncoding.EncodedLen(len(input)) > maxImageChars {

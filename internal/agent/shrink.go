@@ -84,7 +84,7 @@ func (t *turn) isLastReply(i int) bool {
 
 func (t *turn) reference(ctx context.Context, m model.Message) string {
 	way := "Call the tool again if you need it."
-	if len(m.Images) == 0 && t.tools.offers(paging.MoreTool) {
+	if len(m.Images) == 0 && t.tools.has(paging.MoreTool) {
 		if ref, err := t.Gateway.Pager().Keep(ctx, t.Caller.User, m.Text, referencePageChars); err == nil {
 			way = fmt.Sprintf("Read or search it with %s, ref %q.", paging.MoreTool, ref)
 		}

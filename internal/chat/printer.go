@@ -188,6 +188,9 @@ func (p *Printer) line(format string, args ...any) {
 	fmt.Fprintln(p.steps, p.faint(fmt.Sprintf(format, args...)))
 }
 
+// say writes among the steps what must not be overlooked.
+func (p *Printer) say(s string) { fmt.Fprintln(p.steps, term.Safe(s)) }
+
 func (p *Printer) faint(s string) string {
 	if s = term.Safe(s); p.drawable {
 		return "\x1b[2m" + s + "\x1b[0m"

@@ -53,13 +53,13 @@ func (o *agentOptions) addFlags(cmd *cobra.Command) {
 }
 
 // newAgent returns an agent whose servers keep running until ctx ends. terminal is nil if nobody can be asked.
-func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions, terminal *prompt.Terminal) (*agent.Agent, error) {
+func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions, terminal *prompt.Terminal) (*agent.Agent, *chat.Printer, error) {
 	limits := g.Config().Model
 	endpoint, err := model.Resolve(limits, o.model, os.Getenv)
 	if errors.Is(err, model.ErrNone) {
-		return nil, usagef("%w\n\nThe config is %s.", err, g.Config().File)
+		return nil, nil, usagef("%w\n\nThe config is %s.", err, g.Config().File)
 	} else if err != nil {
-		return nil, usagef("%w.", err)
+		return nil, nil, usagef("%w.", err)
 	}
 	limits.MaxSteps = cmp.Or(int(o.maxSteps), limits.MaxSteps)
 	limits.MaxTokens = cmp.Or(int(o.maxTokens), limits.MaxTokens)
@@ -89,11 +89,11 @@ func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions,
 	if o.latest || o.resume != "" {
 		c, err := loadConversation(ctx, saved, o.resume)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		worker.Resume(c)
 	}
-	return worker, nil
+	return worker, printer, nil
 }
 
 // archive returns the user's conversations, which are kept as long as the call record.

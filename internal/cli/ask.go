@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -11,17 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay/patchbay/internal/agent"
+	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/prompt"
 	"github.com/patchbay/patchbay/internal/term"
-	"github.com/patchbay/patchbay/internal/text"
 )
 
-const (
-	maxPiped = 8 << 20
-	// slowPipe is how long stdin stays open before the user is told that it is being waited for.
-	slowPipe = 3 * time.Second
-)
+// slowPipe is how long stdin stays open before the user is told that it is being waited for.
+const slowPipe = 3 * time.Second
 
 func (a *app) askCommand() *cobra.Command {
 	var o agentOptions
@@ -52,7 +48,7 @@ func (a *app) ask(ctx context.Context, g *gateway.Gateway, o *agentOptions, ques
 			keyboard = tty
 		}
 	}
-	worker, err := a.newAgent(ctx, g, o, prompt.Open(keyboard, a.stderr))
+	worker, _, err := a.newAgent(ctx, g, o, prompt.Open(keyboard, a.stderr))
 	if err != nil {
 		return err
 	}
@@ -71,31 +67,15 @@ func openKeyboard() (*os.File, error) {
 	return os.Open("/dev/tty")
 }
 
-// readPiped returns all of stdin, unless that is a terminal.
+// readPiped returns stdin, unless that is a terminal. It stops once there is too much.
 func (a *app) readPiped(ctx context.Context) ([]byte, error) {
 	if term.Is(a.stdin) {
 		return nil, nil
 	}
-	var data []byte
-	done := make(chan error, 1)
-	go func() { // nothing can interrupt a read of stdin, so the process's exit may have to end it
-		var err error
-		data, err = io.ReadAll(io.LimitReader(a.stdin, maxPiped+1))
-		done <- err
-	}()
-	for late := time.After(slowPipe); ; {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-late:
-			a.note("Waiting for the piped input to end. If there is none, add < %s.", os.DevNull)
-		case err := <-done:
-			if err != nil {
-				return nil, usagef("the piped input cannot be read: %w.", err)
-			} else if len(data) > maxPiped {
-				return nil, usagef("the piped input is over %s, which no model takes. Pipe a part of it, or name the file so that the model can search it.", text.Size(maxPiped))
-			}
-			return data, nil
-		}
+	defer time.AfterFunc(slowPipe, func() { a.note("Waiting for the piped input to end. If there is none, add < %s.", os.DevNull) }).Stop()
+	data, err := chat.ReadAll(ctx, a.stdin, agent.MaxInput+1)
+	if err != nil {
+		return nil, usagef("the piped input cannot be read: %w.", err)
 	}
+	return data, nil
 }

@@ -64,6 +64,7 @@ func (a *app) root() *cobra.Command {
 	)
 	group("Put a model to work",
 		a.askCommand(),
+		a.chatCommand(),
 	)
 	group("Set up",
 		a.secretCommand(),

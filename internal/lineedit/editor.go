@@ -66,7 +66,7 @@ func (e *Editor) Read(prompt string) (string, error) {
 		k, err := readKey(e.in)
 		switch {
 		case err != nil:
-		case k == enter:
+		case k == enter, k == ctrl('J'): // a line that was typed ahead ends in Ctrl-J
 			return e.accept(), nil
 		case k == ctrl('C') && len(e.line) == 0:
 			err = ErrInterrupted
@@ -129,7 +129,7 @@ func (e *Editor) edit(k key) {
 		e.show(e.recall + 1)
 	case ctrl('L'):
 		e.clear()
-	case newline, ctrl('J'):
+	case newline:
 		e.insert('\n')
 	case '\t':
 		e.complete()

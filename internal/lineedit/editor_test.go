@@ -28,7 +28,7 @@ func TestKeys(t *testing.T) {
 		"\x1b[A\x1b[A\x1b[A!":                   "older!",
 		"draft\x1b[A\x1b[B\x1b[B":               "draft",
 		"gone\x03kept":                          "kept",
-		"a\x1b\rb\nc":                           "a\nb\nc",
+		"a\x1b\rb\nc":                           "a\nb",
 		"\x1b[200~a~\r\nb\r\t\x1b[2J\x1b[201~.": "a~\nb\n\t\\u001b[2J.",
 		"/h\t":                                  "/help",
 		"/r\t\t":                                "/revi",
