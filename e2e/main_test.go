@@ -29,6 +29,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"patchbay": func() { os.Exit(cli.Main()) },
 		"fixture":  fixture,
+
+		"conformance-client": conformanceClient,
 	})
 }
 

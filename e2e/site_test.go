@@ -3,6 +3,8 @@ package e2e
 import (
 	"bytes"
 	"errors"
+	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,7 +85,7 @@ type process struct {
 func start(t *testing.T, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{Cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
-	cmd.Stderr = &p.stderr
+	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
 	check(t, cmd.Start())
 	t.Cleanup(func() {
 		if cmd.Process.Signal(syscall.SIGTERM) != nil {
@@ -98,7 +100,7 @@ func start(t *testing.T, cmd *exec.Cmd) *process {
 }
 
 func (p *process) kill() {
-	p.killed = p.Process.Kill() == nil
+	p.killed = p.Process.Kill() == nil || p.killed
 	_ = p.wait()
 }
 
@@ -158,4 +160,47 @@ func long(t *testing.T) {
 	if os.Getenv("PATCHBAY_TEST_LONG") == "" {
 		t.Skip("this takes long; .ci/long runs it")
 	}
+}
+
+func (p *process) terminate(t *testing.T) {
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Skipf("this system has no SIGTERM: %v", err)
+	}
+}
+
+func freePort(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port
+}
+
+func awaitPort(t *testing.T, port string) {
+	t.Helper()
+	eventually(t, "port "+port+" is open", func() bool {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+		return err == nil && conn.Close() == nil
+	})
+}
+
+// find returns the match of pattern in s or, if it has a group, of that.
+func find(t *testing.T, s, pattern string) string {
+	t.Helper()
+	matches(t, s, pattern)
+	groups := regexp.MustCompile(pattern).FindStringSubmatch(s)
+	return groups[len(groups)-1]
+}
+
+// assertNotStored fails if a file that Patchbay wrote, other than a stored secret, holds value.
+func (s *site) assertNotStored(value string) {
+	s.t.Helper()
+	check(s.t, filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(s.dir, path)
+		exempt := name == "config.toml" || name == "journal" || filepath.Dir(name) == "secrets"
+		if err == nil && !entry.IsDir() && !exempt && strings.Contains(s.read(name), value) {
+			s.t.Errorf("%s holds the secret", name)
+		}
+		return err
+	}))
 }
