@@ -38,7 +38,9 @@ func withCode(code int, err error) error {
 	return &codedError{err, code}
 }
 
-func usagef(format string, args ...any) error { return withCode(exitUsage, fmt.Errorf(format, args...)) }
+func usagef(format string, args ...any) error {
+	return withCode(exitUsage, fmt.Errorf(format, args...))
+}
 
 func exitCode(err error) int {
 	if coded, ok := errors.AsType[*codedError](err); ok {

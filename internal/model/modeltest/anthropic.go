@@ -75,7 +75,9 @@ func (a messages) read(body []byte) (*Request, error) {
 		}
 		req.Tools = append(req.Tools, t.Name)
 	}
-	bind := func(more ...any) { req.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Append([]byte(req.digest), more...))) }
+	bind := func(more ...any) {
+		req.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Append([]byte(req.digest), more...)))
+	}
 	bind(in.Model, in.System, in.Tools)
 	for i, m := range in.Messages {
 		if m.Role != []string{"user", "assistant"}[i%2] || len(m.Content) == 0 {
