@@ -21,20 +21,24 @@ func TestAgent(t *testing.T) {
 	t.Parallel()
 	for _, api := range modeltest.APIs() {
 		t.Run(api, func(t *testing.T) {
-			runScenarios(t, "agent", commands{"model": func(ts *testscript.TestScript, _ bool, args []string) {
-				server, err := modeltest.New(os.Expand(ts.ReadFile(args[0]), ts.Getenv))
-				ts.Check(err)
-				ts.Defer(func() {
-					if err := server.Close(); err != nil {
-						t.Errorf("%s, %s: %v", ts.Name(), args[0], err)
-					}
-				})
-				ts.Setenv("MODEL", modeltest.Model)
-				ts.Setenv("MODEL_KEY", modeltest.Key)
-				ts.Setenv("MODEL_URL", server.URL)
-				ts.Check(setModel(ts.MkAbs("pb/config.toml"), api, server.URL, args[1:]...))
-			}})
+			runScenarios(t, "agent", commands{"model": playModel(t, api)})
 		})
+	}
+}
+
+func playModel(t *testing.T, api string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		server, err := modeltest.New(os.Expand(ts.ReadFile(args[0]), ts.Getenv))
+		ts.Check(err)
+		ts.Defer(func() {
+			if err := server.Close(); err != nil {
+				t.Errorf("%s, %s: %v", ts.Name(), args[0], err)
+			}
+		})
+		ts.Setenv("MODEL", modeltest.Model)
+		ts.Setenv("MODEL_KEY", modeltest.Key)
+		ts.Setenv("MODEL_URL", server.URL)
+		ts.Check(setModel(ts.MkAbs("pb/config.toml"), api, server.URL, args[1:]...))
 	}
 }
 
