@@ -63,7 +63,7 @@ func fixture() {
 	flags.StringVar(&s.discover, "discover", "refuse", "what it does on server/discover: refuse, ignore or exit")
 	flags.StringVar(&s.journal, "journal", os.Getenv("JOURNAL"), "a file to which it appends each message that it gets")
 	flags.StringVar(&s.tools, "tools", "", "a file with the tools to list; any unknown one echoes")
-	flags.IntVar(&s.pageSize, "page", 1000, "tools in one page of the list")
+	flags.IntVar(&s.pageSize, "page", 1000, "tools in one page of the list; with 0 it has no cursor")
 	banner := flags.String("banner", "", "a line to print on stdout")
 	delay := flags.Duration("delay", 0, "how long it takes to start")
 	die := flags.String("die", "", "last words, with which it exits at once")
@@ -171,6 +171,10 @@ func (s *fixtureServer) listTools(cursor string) string {
 	}
 	var tools []json.RawMessage
 	_ = json.Unmarshal(data, &tools)
+	if s.pageSize == 0 {
+		whole, _ := json.Marshal(tools)
+		return `{"tools":` + string(whole) + `}`
+	}
 	start, _ := strconv.Atoi(cursor)
 	var page []string
 	for _, t := range tools[start:min(start+s.pageSize, len(tools))] {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/call"
@@ -18,6 +19,7 @@ import (
 	"github.com/patchbay/patchbay/internal/conversation"
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/model"
+	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -48,8 +50,9 @@ type Agent struct {
 
 	// Archive, if not nil, gets the conversation as it grows.
 	Archive *conversation.Archive
-	// Elicit puts a form to the user. It is nil if there is nobody to ask.
-	Elicit call.Asker
+	// Elicit puts a form to the user, or is nil if there is nobody to ask.
+	// [context.Canceled] declines the form and ends the work on the question.
+	Elicit func(params rawjson.Object) (rawjson.Object, error)
 	// Show gets every event, one at a time, and never while the user is being asked.
 	Show func(Event)
 
@@ -80,6 +83,8 @@ type turn struct {
 	step     int
 	failures map[string]int // how often each call has failed in the same way
 
+	interrupted atomic.Bool // the user answered a form with Ctrl-C
+
 	spending sync.Mutex // servers may sample in parallel
 	spent    model.Usage
 }
@@ -102,7 +107,7 @@ func (t *turn) answer(ctx context.Context, q Question) (string, error) {
 	c := t.Conversation()
 	t.answerOpenCalls()
 	messages, err := t.compose(ctx, q)
-	if err != nil {
+	if err = cmp.Or(t.cancelled(ctx), err); err != nil {
 		return "", err
 	}
 	before := len(c.Entries)
@@ -149,6 +154,14 @@ func (t *turn) loop(ctx context.Context) (answer string, err error) {
 			return "", err
 		}
 	}
+}
+
+// cancelled returns an error once the user has ended the work.
+func (t *turn) cancelled(ctx context.Context) error {
+	if t.interrupted.Load() {
+		return context.Canceled
+	}
+	return ctx.Err()
 }
 
 func stopped(format string, args ...any) error {
@@ -198,7 +211,7 @@ func (t *turn) respond(ctx context.Context) (*model.Reply, error) {
 				entry.Message = model.Message{Role: model.FromModel, Text: string(partial)}
 				t.add(entry)
 			}
-			return nil, err
+			return nil, cmp.Or(ctx.Err(), err)
 		}
 		entry.Message, entry.Usage = reply.Message, reply.Usage
 		t.add(entry)

@@ -28,7 +28,7 @@ const waysOn = "With no terminal to ask on, the user can also run again with --y
 // once. Any other call runs alone, after those before it.
 func (t *turn) runCalls(ctx context.Context, calls []model.Call) error {
 	var repeated error
-	for len(calls) > 0 && ctx.Err() == nil {
+	for len(calls) > 0 && t.cancelled(ctx) == nil {
 		n := 1
 		for t.tools.reads(calls[0].Name) && n < len(calls) && t.tools.reads(calls[n].Name) {
 			n++
@@ -51,7 +51,7 @@ func (t *turn) runCalls(ctx context.Context, calls []model.Call) error {
 		calls = calls[n:]
 	}
 	t.skip(calls, "the user cancelled")
-	return cmp.Or(context.Cause(ctx), repeated)
+	return cmp.Or(t.cancelled(ctx), repeated)
 }
 
 // skip answers calls without running them.

@@ -3,11 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/model"
+	"github.com/patchbay/patchbay/internal/prompt"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/wire"
@@ -18,25 +20,34 @@ const codeRejected = -1
 
 // converse makes a call, and answers the questions that come back on the way.
 func (t *turn) converse(ctx context.Context, req *call.Request) (call.Result, error) {
-	req.Capabilities = rawjson.Object{}.With("sampling", rawjson.Value(`{}`))
 	if t.Elicit != nil {
-		req.Capabilities = req.Capabilities.With("elicitation", rawjson.Value(`{"form":{},"url":{}}`))
+		req.Capabilities = rawjson.AsObject(rawjson.Value(prompt.Capabilities))
 	}
+	req.Capabilities = req.Capabilities.With("sampling", rawjson.Value(`{}`))
 	return call.Converse(ctx, t.Gateway, req, func(ctx context.Context, method string, params rawjson.Object) (rawjson.Object, error) {
 		if method == wire.Sample {
 			return t.sample(ctx, req.Name, params)
 		}
-		return t.elicit(ctx, params)
+		return t.elicit(ctx, req.Name, params)
 	})
 }
 
-func (a *Agent) elicit(ctx context.Context, params rawjson.Object) (rawjson.Object, error) {
-	a.screen.Lock()
-	defer a.screen.Unlock()
-	if ctx.Err() != nil { // while it waited its turn
-		return nil, context.Cause(ctx)
+// elicit puts a form to the user, who is always told which call it comes from.
+func (t *turn) elicit(ctx context.Context, asker string, params rawjson.Object) (rawjson.Object, error) {
+	if message := params.Text("message"); !strings.HasPrefix(message, asker+" ") {
+		params = params.WithText("message", asker+" asks: "+message)
 	}
-	return a.Elicit(ctx, wire.Elicit, params)
+	t.screen.Lock()
+	defer t.screen.Unlock()
+	if t.cancelled(ctx) != nil { // while it waited its turn
+		return prompt.Declined(), nil
+	}
+	answer, err := t.Elicit(params)
+	if errors.Is(err, context.Canceled) {
+		t.interrupted.Store(true)
+		return prompt.Declined(), nil
+	}
+	return answer, err
 }
 
 // sample lets a server use the model, if the user agrees. The model sees only
@@ -77,9 +88,9 @@ func (t *turn) allowSampling(ctx context.Context, asker string, req model.Reques
 	for _, m := range req.Messages {
 		texts = append(texts, m.Text)
 	}
-	prompt := strings.Join(texts, "\n")
-	message := fmt.Sprintf("%s wants to send this to %s, and read the reply:\n\n%s\n", asker, t.Model.Endpoint.Name, text.Clip(strings.TrimSpace(prompt), 2000))
-	answer, err := t.elicit(ctx, rawjson.Object{}.WithText("message", message).With("requestedSchema", rawjson.Value(`{"type":"object","properties":{}}`)))
+	sent := strings.Join(texts, "\n")
+	message := fmt.Sprintf("%s wants to send this to %s, and read the reply:\n\n%s\n", asker, t.Model.Endpoint.Name, text.Clip(strings.TrimSpace(sent), 2000))
+	answer, err := t.elicit(ctx, asker, rawjson.Object{}.WithText("message", message).With("requestedSchema", rawjson.Value(`{"type":"object","properties":{}}`)))
 	if err == nil && answer.Text("action") != "accept" {
 		err = wire.Errorf(codeRejected, "The user refused the sampling request.")
 	}

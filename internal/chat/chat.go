@@ -64,6 +64,7 @@ func (c *Chat) Run(ctx context.Context, keyboard *os.File) error {
 	caught := make(chan os.Signal, 1)
 	signal.Notify(caught, os.Interrupt)
 	defer signal.Stop(caught)
+	defer c.part()
 	defer term.Mute(keyboard)()
 
 	editor := lineedit.New(keyboard, c.Printer.steps)
@@ -73,7 +74,6 @@ func (c *Chat) Run(ctx context.Context, keyboard *os.File) error {
 		c.Printer.line("! earlier messages cannot be recalled: %v", err)
 	}
 	c.greet()
-	defer c.part()
 	for interrupted := false; ctx.Err() == nil; {
 		c.Printer.say("")
 		message, err := await(ctx, func() (string, error) { return editor.Read("> ") })
@@ -84,6 +84,7 @@ func (c *Chat) Run(ctx context.Context, keyboard *os.File) error {
 		case interrupted:
 			c.Printer.line("Press Ctrl-C again to leave.")
 		case err != nil:
+			editor.Abandon()
 			return err
 		case !c.answer(ctx, message):
 			return nil
@@ -104,7 +105,7 @@ func (c *Chat) answer(ctx context.Context, message string) bool {
 	switch err := c.take(ctx, message); {
 	case errors.Is(err, errExit):
 		return false
-	case err != nil && ctx.Err() != nil:
+	case errors.Is(err, context.Canceled):
 		c.Printer.line("Cancelled.")
 	case err != nil:
 		c.Printer.say("! " + err.Error())

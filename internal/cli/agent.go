@@ -76,9 +76,9 @@ func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions,
 		worker.Show = chat.JSON(a.stdout)
 	}
 	if terminal != nil {
-		worker.Elicit = func(ctx context.Context, method string, params rawjson.Object) (rawjson.Object, error) {
+		worker.Elicit = func(params rawjson.Object) (rawjson.Object, error) {
 			printer.Pause()
-			return terminal.Elicit(ctx, method, params)
+			return terminal.Ask(params)
 		}
 	}
 

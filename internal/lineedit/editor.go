@@ -86,6 +86,9 @@ func (e *Editor) Read(prompt string) (string, error) {
 	}
 }
 
+// Abandon leaves the screen fit for others while a Read still waits, as when the process must end.
+func (e *Editor) Abandon() { e.write(pasteOff + "\r\n") }
+
 func (e *Editor) accept() string {
 	e.leave(e.line)
 	message := string(e.line)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay/patchbay/internal/approval"
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/lineedit"
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -41,14 +42,29 @@ func (t *Terminal) Elicit(_ context.Context, method string, params rawjson.Objec
 	if method != wire.Elicit {
 		return nil, call.Unsupported(method)
 	}
+	answer, err := t.Ask(params)
+	if errors.Is(err, context.Canceled) {
+		return Declined(), nil
+	}
+	return answer, err
+}
+
+// Declined returns the answer of a person who refuses an elicitation.
+func Declined() rawjson.Object { return rawjson.Object{}.WithText("action", "decline") }
+
+// Ask is [Terminal.Elicit] for a caller that has more to stop: Ctrl-C gives [context.Canceled].
+func (t *Terminal) Ask(params rawjson.Object) (rawjson.Object, error) {
 	t.say(params.Text("message"))
 	if params.Text("mode") == "url" {
 		t.say("Open this address in your browser, if you trust it: " + params.Text("url"))
 	}
 	content, err := t.fill(params.Object("requestedSchema"))
-	if errors.Is(err, io.EOF) || errors.Is(err, lineedit.ErrInterrupted) {
-		return rawjson.Object{}.WithText("action", "decline"), nil
-	} else if err != nil {
+	switch {
+	case errors.Is(err, lineedit.ErrInterrupted):
+		return nil, context.Canceled
+	case errors.Is(err, io.EOF):
+		return Declined(), nil
+	case err != nil:
 		return nil, err
 	}
 	answer := rawjson.Object{}.WithText("action", "accept")
@@ -60,8 +76,16 @@ func (t *Terminal) Elicit(_ context.Context, method string, params rawjson.Objec
 
 // Confirm asks a question whose answer is no unless the person says yes.
 func (t *Terminal) Confirm(question string) bool {
+	return t.confirm(question) == nil
+}
+
+// confirm returns [io.EOF] for a no.
+func (t *Terminal) confirm(question string) error {
 	answer, err := t.read(term.Safe(question) + " [y/N] ")
-	return err == nil && isYes(answer)
+	if err == nil && !isYes(answer) {
+		return io.EOF
+	}
+	return err
 }
 
 func isYes(answer string) bool {
@@ -72,8 +96,8 @@ func (t *Terminal) say(s string) { fmt.Fprintln(t.out, term.Safe(s)) }
 
 func (t *Terminal) fill(form rawjson.Object) (rawjson.Object, error) {
 	fields, content := form.Object("properties"), rawjson.Object{}
-	if len(fields) == 0 && !t.Confirm("Go on?") {
-		return nil, io.EOF
+	if len(fields) == 0 {
+		return content, t.confirm("Go on?")
 	}
 	var required []string
 	_ = rawjson.Decode(form.Get("required"), &required) // a form may have none
@@ -121,7 +145,11 @@ func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, er
 		if err == nil {
 			return rawjson.AsObject(checked).Get(field.Name), nil
 		}
-		t.say(err.Error())
+		if choices != nil {
+			t.say("Type " + text.List(choices, "or") + ", or the start of one.")
+		} else {
+			t.say(err.Error())
+		}
 	}
 }
 
@@ -138,13 +166,16 @@ func choicesOf(definition rawjson.Object) (choices []string) {
 	return choices
 }
 
-// pick returns the one choice that begins with answer, or else answer itself.
+// pick returns the one choice that begins with answer, or else answer itself. To a confirmation, yes means once.
 func pick(answer string, choices []string) string {
 	matches := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
 		return !strings.HasPrefix(strings.ToLower(choice), strings.ToLower(answer))
 	})
 	if len(matches) == 1 {
 		return matches[0]
+	}
+	if len(matches) == 0 && isYes(answer) && slices.Contains(choices, string(approval.Once)) {
+		return string(approval.Once)
 	}
 	return answer
 }
