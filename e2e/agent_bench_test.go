@@ -63,8 +63,8 @@ func (p *pacer) measure(b *testing.B, home string, command ...string) {
 		out, err := cmd.CombinedOutput()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		// The marker is in each call, and in its result if it ran.
-		if err != nil || bytes.Count(p.last, []byte("marker")) != 2*p.steps*p.width {
+		// This word is in each call, and in its result if it ran.
+		if err != nil || bytes.Count(p.last, []byte("xyzzy")) != 2*p.steps*p.width {
 			b.Fatalf("not every call ran (%v):\n%s", err, out)
 		}
 		times["start-ms"] = append(times["start-ms"], p.arrivals[0].Sub(start))
@@ -111,7 +111,7 @@ func writeConfig(b *testing.B, config string) (home string) {
 
 // BenchmarkAgent has each agent make 20 calls in turn, with the same model and server. Both save the conversation.
 func BenchmarkAgent(b *testing.B) {
-	const steps, arguments = 20, `"arguments":"{\"text\":\"marker\"}"`
+	const steps, arguments = 20, `"arguments":"{\"text\":\"xyzzy\"}"`
 	b.Run("patchbay", (&pacer{steps: steps, width: 1, tool: `"name":"fx_echo",` + arguments}).measurePatchbay)
 	b.Run("codex", func(b *testing.B) {
 		codex := testpeer.Program(b, "codex")
@@ -122,7 +122,7 @@ func BenchmarkAgent(b *testing.B) {
 
 // BenchmarkParallelReads has eight reads of one second in one step.
 func BenchmarkParallelReads(b *testing.B) {
-	(&pacer{steps: 1, width: 8, tool: `"name":"fx_sleep","arguments":"{\"n\":1000,\"text\":\"marker\"}"`}).measurePatchbay(b)
+	(&pacer{steps: 1, width: 8, tool: `"name":"fx_sleep","arguments":"{\"n\":1000,\"text\":\"xyzzy\"}"`}).measurePatchbay(b)
 }
 
 // codexOffline has Codex talk to one model, at the URL to be filled in, and to nothing else.
