@@ -74,6 +74,10 @@ func (a *app) root() *cobra.Command {
 		a.logCommand(),
 		a.approveCommand(),
 	)
+	group("Write tools",
+		a.lintCommand(),
+		a.evalCommand(),
+	)
 	return root
 }
 

@@ -47,15 +47,24 @@ func describeProgress(params rawjson.Object) string {
 	return done + " " + params.Text("message")
 }
 
-// freshCatalog lists every server anew. It warns of each that fails, and is an error only if all do.
-func (a *app) freshCatalog(ctx context.Context, g *gateway.Gateway) (*catalog.Catalog, error) {
+// refresh lists caller's servers anew, and warns of each that fails.
+func (a *app) refresh(ctx context.Context, g *gateway.Gateway, caller *call.Caller) (failed map[string]error, err error) {
 	status := a.showStatus("Starting the servers")
-	failed := g.Refresh(ctx, a.caller())
+	failed = g.Refresh(ctx, caller)
 	if status.clear(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	for _, name := range slices.Sorted(maps.Keys(failed)) {
 		slog.Warn(failed[name].Error())
+	}
+	return failed, nil
+}
+
+// freshCatalog lists every server anew. It is an error only if all fail.
+func (a *app) freshCatalog(ctx context.Context, g *gateway.Gateway) (*catalog.Catalog, error) {
+	failed, err := a.refresh(ctx, g, a.caller())
+	if err != nil {
+		return nil, err
 	}
 	c := g.Known(a.caller())
 	if len(failed) > 0 && !slices.ContainsFunc(c.Sources, func(s catalog.Source) bool { return !s.Own && failed[s.Config.Name] == nil }) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,12 +16,14 @@ import (
 	"github.com/patchbay/patchbay/internal/hosts"
 	"github.com/patchbay/patchbay/internal/serve"
 	"github.com/patchbay/patchbay/internal/term"
+	"github.com/patchbay/patchbay/internal/text"
 )
 
 type serveOptions struct {
 	*app
 	address, host string
 	noAuth        bool
+	only          []string
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -31,6 +34,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: "Offer all servers to an MCP host as one, on stdio or on Streamable HTTP. " +
 			"A server starts at its first call, and an edit of the config takes effect at once.",
 		Example: `  patchbay serve --host codex
+  patchbay serve --only github,files
   patchbay serve --http 8931`,
 		Args: cobra.NoArgs,
 		RunE: a.withGateway(o.run),
@@ -38,6 +42,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&o.address, "http", "", "serve HTTP at this `address` or port: /mcp has all servers, /mcp/NAME one")
 	flags.StringVar(&o.host, "host", "", "fit the defaults to the `host` that starts Patchbay: "+strings.Join(hosts.Names(), ", "))
+	flags.StringSliceVar(&o.only, "only", nil, "offer only these `servers`, separated by commas")
 	flags.BoolVar(&o.noAuth, "no-auth", false, "with --http, let any program on this machine in without a token")
 	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(hosts.Names(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -49,6 +54,9 @@ func (o *serveOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) 
 	}
 	terms, err := o.terms()
 	if err != nil {
+		return err
+	}
+	if terms.Only, err = o.group(g); err != nil {
 		return err
 	}
 	server := &serve.Server{Gateway: g, Terms: terms}
@@ -77,6 +85,20 @@ func (o *serveOptions) terms() (terms call.Caller, err error) {
 		terms.Stance = call.Confirmed
 	}
 	return terms, nil
+}
+
+// group returns the servers of --only. An empty value, as from an unset variable, must not mean all.
+func (o *serveOptions) group(g *gateway.Gateway) (names []string, err error) {
+	if o.only != nil && len(o.only) == 0 {
+		return nil, usagef("--only names no server. Give it some, as in --only github,files.")
+	}
+	for _, name := range o.only {
+		if name = strings.TrimSpace(name); !slices.Contains(g.Servers(), name) {
+			return nil, usagef("--only names %q, which is not an enabled server in %s.%s", name, g.Config().File, text.Suggest(name, g.Servers()))
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }
 
 // loopbackByDefault gives an address that has no host, or is only a port, the loopback interface.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,21 +17,55 @@ import (
 	"github.com/patchbay/patchbay/internal/text"
 )
 
-type toolsOptions struct{ *app }
+type toolsOptions struct {
+	*app
+	request string
+	limit   int
+}
 
 func (a *app) toolsCommand() *cobra.Command {
 	o := &toolsOptions{app: a}
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "tools [TOOL]",
-		Short: "List the tools, or show one",
-		Long:  "List the tools of every server, or show one tool with its arguments. The servers are asked anew, so an edited one shows its change.",
+		Short: "List the tools, show one, or search them",
+		Long: "List the tools of every server, or show one tool with its arguments. The servers are asked anew, so an edited one shows its change. " +
+			"--search ranks the tools as a model's search would, and starts only the servers whose lists are not cached.",
 		Example: `  patchbay tools
   patchbay tools files_read
+  patchbay tools --search "find a file by name"
   patchbay tools --json`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Tools }, "name"),
-		RunE:              a.withGateway(o.run),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("search") || cmd.Flags().Changed("limit") {
+				return a.withGateway(o.search)(cmd, args)
+			}
+			return a.withGateway(o.run)(cmd, args)
+		},
 	}
+	cmd.Flags().StringVarP(&o.request, "search", "s", "", "list the tools that fit this `request`, best first")
+	cmd.Flags().IntVar(&o.limit, "limit", 10, "with --search, list up to `N` tools")
+	return cmd
+}
+
+func (o *toolsOptions) search(ctx context.Context, g *gateway.Gateway, args []string) error {
+	switch {
+	case len(args) > 0 || strings.TrimSpace(o.request) == "":
+		return usagef(`--search takes one request, in quotes, as in --search "find a file by name".`)
+	case o.limit < 1:
+		return usagef("--limit is %d, which leaves no tool to list. Give 1 or more.", o.limit)
+	}
+	caller := o.caller()
+	caller.Patience = time.Hour // each server's startup_timeout_sec ends the wait
+	status := o.showStatus("Searching")
+	tools := g.Rank(ctx, caller, o.request, o.limit)
+	if status.clear(); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(tools) == 0 {
+		o.note("No tool matches. Try other words; `patchbay tools` lists them all.")
+	}
+	return o.list(tools)
 }
 
 func (o *toolsOptions) run(ctx context.Context, g *gateway.Gateway, args []string) error {

@@ -46,6 +46,9 @@ func (g *Gateway) Known(caller *call.Caller) *catalog.Catalog { return g.state()
 // Offers reports whether the one server that caller is limited to exists.
 func (g *Gateway) Offers(caller *call.Caller) bool { return len(g.state().inView(caller)) > 0 }
 
+// Servers returns the names of the enabled servers, sorted.
+func (g *Gateway) Servers() []string { return slices.Clone(g.state().names) }
+
 // inView returns the names of the servers that caller reaches.
 func (s *state) inView(caller *call.Caller) []string {
 	v := catalog.View{Server: caller.Server, Only: caller.Only}
