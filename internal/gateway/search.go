@@ -18,6 +18,8 @@ import (
 )
 
 const (
+	// searchPatience is how long, from its start, a search waits for a server that is not cached.
+	searchPatience = 10 * time.Second
 	// embeddingPatience is how long a search waits for the embeddings endpoint before it makes do with words.
 	embeddingPatience = 15 * time.Second
 	// defaultHits is the default in searchArgs.
@@ -82,7 +84,7 @@ func (s *state) searchTool() ownTool {
 func (s *state) search(ctx context.Context, req *call.Request, in searchArgs) (call.Result, error) {
 	// A host that hurries a list waits for a call.
 	patient := *req.Caller
-	patient.Patience = max(patient.Patience, DefaultPatience)
+	patient.Patience = max(patient.Patience, searchPatience)
 	from := s.listed(ctx, &patient)
 	servers, absent := s.searchable(req.Caller, from.Catalog)
 	var result searchResult

@@ -16,8 +16,8 @@ import (
 var doomed = tool.Effect{Class: tool.Write}
 
 type writeArgs struct {
-	Path    string `json:"path" min:"1"`
-	Content string `json:"content"`
+	Path    string `json:"path" min:"1" jsonschema:"file to create or replace"`
+	Content string `json:"content" jsonschema:"its whole text"`
 }
 
 func (f *server) previewWrite(_ context.Context, in writeArgs) tool.Effect {
@@ -52,7 +52,7 @@ func (f *server) write(ctx context.Context, in writeArgs) (string, error) {
 }
 
 type moveArgs struct {
-	From string `json:"from" min:"1"`
+	From string `json:"from" min:"1" jsonschema:"file or folder to move"`
 	To   string `json:"to" min:"1" jsonschema:"the new path, including the name"`
 }
 
@@ -88,7 +88,7 @@ func (f *server) move(ctx context.Context, in moveArgs) (string, error) {
 }
 
 type deleteArgs struct {
-	Path string `json:"path" min:"1"`
+	Path string `json:"path" min:"1" jsonschema:"file, link or empty folder"`
 }
 
 func (f *server) previewDelete(_ context.Context, in deleteArgs) tool.Effect {

@@ -20,11 +20,11 @@ const (
 )
 
 type editArgs struct {
-	Path     string `json:"path" min:"1"`
-	Old      string `json:"old" min:"1"`
-	New      string `json:"new"`
+	Path     string `json:"path" min:"1" jsonschema:"file to change"`
+	Old      string `json:"old" min:"1" jsonschema:"exact text to replace"`
+	New      string `json:"new" jsonschema:"text to put in its place"`
 	All      bool   `json:"all,omitempty" jsonschema:"replace every occurrence"`
-	Encoding string `json:"encoding,omitempty"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"as for read"`
 }
 
 func (f *server) edit(_ context.Context, in editArgs) (string, error) {

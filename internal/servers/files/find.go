@@ -17,7 +17,7 @@ type findArgs struct {
 	Pattern string `json:"pattern" min:"1" jsonschema:"a name at any depth, as in *.go or *report*, or a path, as in src/**/*.{js,ts}"`
 	Path    string `json:"path,omitempty" jsonschema:"folder to look in"`
 	Ignored bool   `json:"ignored,omitempty" jsonschema:"include what Git ignores"`
-	Limit   int    `json:"limit,omitempty" min:"0" max:"100000"`
+	Limit   int    `json:"limit,omitempty" min:"0" max:"100000" jsonschema:"most paths to return"`
 }
 
 func (f *server) find(ctx context.Context, in findArgs) (string, error) {

@@ -28,13 +28,13 @@ const (
 type searchArgs struct {
 	Pattern    string `json:"pattern" min:"1" max:"1000" jsonschema:"literal text, unless regex is set"`
 	Path       string `json:"path,omitempty" jsonschema:"folder or file to search"`
-	Regex      bool   `json:"regex,omitempty"`
-	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Regex      bool   `json:"regex,omitempty" jsonschema:"read pattern as an RE2 regular expression"`
+	IgnoreCase bool   `json:"ignore_case,omitempty" jsonschema:"match upper and lower case alike"`
 	Glob       string `json:"glob,omitempty" jsonschema:"only these files, as in *.go"`
 	Context    int    `json:"context,omitempty" min:"0" max:"20" jsonschema:"lines to show around each match"`
 	Ignored    bool   `json:"ignored,omitempty" jsonschema:"include what Git ignores"`
-	Limit      int    `json:"limit,omitempty" min:"0" max:"10000"`
-	Encoding   string `json:"encoding,omitempty"`
+	Limit      int    `json:"limit,omitempty" min:"0" max:"10000" jsonschema:"most matches to return"`
+	Encoding   string `json:"encoding,omitempty" jsonschema:"as for read"`
 }
 
 // A search is one call's work.

@@ -42,7 +42,7 @@ func New(opts Options) (*tool.Server, error) {
 	tool.Add(s, tool.Spec{
 		Name: "schema",
 		Description: "Show the database's tables with their columns, keys, indexes and comments. " +
-			"Use it before writing SQL. A large database lists only names: then pass one as table.",
+			"Use it before writing SQL. A large database lists only names.",
 		ReadOnly: true,
 	}, func(ctx context.Context, in schemaArgs) (string, error) { return db.schema(ctx, in.Table) })
 	tool.Add(s, tool.Spec{
@@ -78,12 +78,12 @@ type database struct {
 }
 
 type schemaArgs struct {
-	Table string `json:"table,omitempty"`
+	Table string `json:"table,omitempty" jsonschema:"one table to show in full"`
 }
 
 type statementArgs struct {
-	SQL    string           `json:"sql"`
-	Params []jsontext.Value `json:"params,omitempty"`
+	SQL    string           `json:"sql" jsonschema:"SQL to run"`
+	Params []jsontext.Value `json:"params,omitempty" jsonschema:"the values, in order"`
 }
 
 func (db *database) query(ctx context.Context, in statementArgs) (string, error) {
