@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -55,11 +54,9 @@ func (o *agentOptions) addFlags(cmd *cobra.Command) {
 // newAgent returns an agent whose servers keep running until ctx ends. terminal is nil if nobody can be asked.
 func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions, terminal *prompt.Terminal) (*agent.Agent, *chat.Printer, error) {
 	limits := g.Config().Model
-	endpoint, err := model.Resolve(limits, o.model, os.Getenv)
-	if errors.Is(err, model.ErrNone) {
-		return nil, nil, usagef("%w\n\nThe config is %s.", err, g.Config().File)
-	} else if err != nil {
-		return nil, nil, usagef("%w.", err)
+	client, err := modelClient(g.Config(), o.model)
+	if err != nil {
+		return nil, nil, err
 	}
 	limits.MaxSteps = cmp.Or(int(o.maxSteps), limits.MaxSteps)
 	limits.MaxTokens = cmp.Or(int(o.maxTokens), limits.MaxTokens)
@@ -71,7 +68,7 @@ func (a *app) newAgent(ctx context.Context, g *gateway.Gateway, o *agentOptions,
 	}
 	printer := chat.NewPrinter(a.stdout, a.stderr)
 	printer.Trace = o.trace
-	worker := &agent.Agent{Model: model.New(endpoint), Gateway: g, Caller: caller, Limits: limits, Show: printer.Show}
+	worker := &agent.Agent{Model: client, Gateway: g, Caller: caller, Limits: limits, Show: printer.Show}
 	if a.json {
 		worker.Show = chat.JSON(a.stdout)
 	}
