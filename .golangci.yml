@@ -18,6 +18,8 @@ linters:
   settings:
     misspell:
       ignore-rules: [cancelled]
+    modernize:
+      disable: [stringsbuilder] # it cannot tell a loop over three cells from one over a file
     staticcheck:
       # Errors that people and models read are whole sentences.
       checks: [all, -ST1005, -QF1008]

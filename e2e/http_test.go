@@ -42,6 +42,8 @@ func TestHTTPRefusals(t *testing.T) {
 		matches(t, status(t, c.method, url+c.path, c.body, append([]string{"Authorization", bearer}, c.headers...)...), c.want)
 	}
 
+	matches(t, dial(t, url, `{}`, "Authorization", bearer).call("f_echo", `{"n":1}`), `"n":1`)
+
 	// A body that is too large is refused before it is sent.
 	conn := rawRequest(t, url, fmt.Sprintf("Authorization: %s\r\nContent-Length: %d\r\n\r\n", bearer, 1<<30))
 	reply := make([]byte, 1024)

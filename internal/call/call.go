@@ -74,6 +74,8 @@ type Request struct {
 
 	// Target is set by the resolve stage.
 	Target *Target
+	// Twin, which resolve may set too, is a tool call that reads the same thing. Rules against it hold for this request.
+	Twin *Request
 	// Class is how much harm this call can do, as set by the authorize stage.
 	Class tool.Class
 	// Trail is what the stages leave for the record.

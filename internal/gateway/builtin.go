@@ -30,7 +30,7 @@ func (g *Gateway) private() []string {
 func (g *Gateway) builtins(t *config.Server) map[string]constructor {
 	home, private := g.opts.Home, g.private()
 	return map[string]constructor{
-		"system": func(context.Context) (*tool.Server, error) { return system.New(), nil },
+		"system": func(context.Context) (*tool.Server, error) { return system.New(), nil }, //nolint:unparam // It has the type of the others.
 
 		"files": func(context.Context) (*tool.Server, error) {
 			return files.New(files.Options{Roots: t.Roots, Hide: t.Hide, Write: t.Write, Private: private})

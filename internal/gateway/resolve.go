@@ -7,6 +7,8 @@ import (
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/catalog"
 	"github.com/patchbay/patchbay/internal/pin"
+	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/servers/files"
 	"github.com/patchbay/patchbay/internal/upstream"
 	"github.com/patchbay/patchbay/internal/wire"
 )
@@ -19,11 +21,32 @@ func (s *state) resolve(next call.Handler) call.Handler {
 		} else {
 			req.Target, err = s.target(ctx, req)
 		}
+		if err == nil && req.Method == wire.ReadResource && req.Target.Server.Builtin == "files" {
+			req.Twin, err = s.asFileRead(req)
+		}
 		if err != nil {
 			return nil, err
 		}
 		return next.Handle(ctx, req)
 	})
+}
+
+// asFileRead returns the call of the files server's read tool that does what a read of its resource does.
+func (s *state) asFileRead(req *call.Request) (*call.Request, error) {
+	path, err := files.PathOf(req.Target.Original)
+	if err != nil {
+		return nil, call.Errorf(call.Invalid, "%w", err)
+	}
+	for _, t := range s.catalog(req.Caller).Tools {
+		if t.Server == req.Target.Server && t.Original == "read" {
+			twin := call.Tool(req.Caller, t.Name, rawjson.Object{}.WithText("path", path).Value())
+			twin.Target = t
+			return twin, nil
+		}
+	}
+	req.Trail.Decision = "denied: its server's read tool is off"
+	return nil, call.Errorf(call.Denied, "%s is denied, because the read tool of server %q is. Do without it, or ask whoever keeps %s to allow that tool.",
+		req.Name, req.Target.Server.Name, s.cfg.File)
 }
 
 // Find returns what req names, as a call would find it, and makes no call. It starts the server.

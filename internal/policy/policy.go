@@ -44,12 +44,8 @@ func New(cfg *config.Config) *Policy {
 	for i := range cfg.Rules {
 		r := &rule{Rule: &cfg.Rules[i], number: i + 1}
 		r.users, r.groups = glob.New(r.Users), glob.New(r.Groups)
-		tools := r.Tools
-		if r.Tools == nil && r.Resources == nil && r.Prompts == nil {
-			tools = []string{"*"}
-		}
-		r.names = map[call.Subject]glob.Set{call.Tools: r.globs(tools), call.Resources: r.globs(r.Resources), call.Prompts: r.globs(r.Prompts)}
-		r.own = r.globs(slices.DeleteFunc(slices.Clone(tools), func(pattern string) bool {
+		r.names = map[call.Subject]glob.Set{call.Tools: r.globs(r.Tools), call.Resources: r.globs(r.Resources), call.Prompts: r.globs(r.Prompts)}
+		r.own = r.globs(slices.DeleteFunc(slices.Clone(r.Tools), func(pattern string) bool {
 			return !strings.HasPrefix(strings.ToLower(pattern), "patchbay_")
 		}))
 		for name, patterns := range r.When {
@@ -152,22 +148,44 @@ func (p *Policy) Authorize(next call.Handler) call.Handler {
 		if req.Class > tool.Read && c.effect().Class != 0 {
 			req.Class = min(req.Class, c.effect().Class)
 		}
-		i := slices.IndexFunc(p.rules, func(r *rule) bool { return r.Action != "" && r.matches(c) })
+		r := p.deciding(c)
+		if req.Twin != nil {
+			if other := p.deciding(&candidate{ctx: ctx, req: req.Twin}); other.strictness() > r.strictness() {
+				r = other
+			}
+		}
 		switch {
-		case i < 0:
+		case r == nil:
 			req.Trail.Decision = "allowed"
 			if req.Trail.Confirm = asksByDefault(req); req.Trail.Confirm {
 				req.Trail.Decision = "it is a " + req.Class.String() + " call"
 			}
-		case p.rules[i].Action == Deny:
-			return nil, p.refusal(req, p.rules[i])
-		case p.rules[i].Action == Confirm:
-			req.Trail.Decision, req.Trail.Rule, req.Trail.Confirm = Reason(p.config, p.rules[i].Rule), p.rules[i].Rule, true
+		case r.Action == Deny:
+			return nil, p.refusal(req, r)
+		case r.Action == Confirm:
+			req.Trail.Decision, req.Trail.Rule, req.Trail.Confirm = Reason(p.config, r.Rule), r.Rule, true
 		default:
-			req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("allowed by rule %d", i+1), p.rules[i].Rule
+			req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("allowed by rule %d", r.number), r.Rule
 		}
 		return next.Handle(ctx, req)
 	})
+}
+
+// deciding returns the first rule with an action that matches, or nil.
+func (p *Policy) deciding(c *candidate) *rule {
+	for _, r := range p.rules {
+		if r.Action != "" && r.matches(c) {
+			return r
+		}
+	}
+	return nil
+}
+
+func (r *rule) strictness() int {
+	if r == nil {
+		return 0
+	}
+	return slices.Index([]string{Allow, Confirm, Deny}, r.Action)
 }
 
 func asksByDefault(req *call.Request) bool {

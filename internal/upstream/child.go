@@ -94,23 +94,24 @@ func (t *child) read(c *client) {
 	lines := wire.NewLineReader(t.stdout)
 	for {
 		line, err := lines.Next()
-		if errors.Is(err, wire.ErrTooLarge) {
+		switch {
+		case errors.Is(err, wire.ErrTooLarge):
 			m, _ := wire.Parse(line)
 			if m.ID == nil { // nothing says whose response it was
 				c.lose(err)
 				return
 			}
 			c.unreadable(m, nil, err)
-		} else if err != nil {
-			break
-		} else if len(line) > 0 {
+		case err != nil:
+			c.retire()
+			t.process.Stop(stopGrace)
+			c.instance.output.flush()
+			c.lose(&ExitError{t.process.Err()})
+			return
+		case len(line) > 0:
 			c.receive(line, nil)
 		}
 	}
-	c.retire()
-	t.process.Stop(stopGrace)
-	c.instance.output.flush()
-	c.lose(&ExitError{t.process.Err()})
 }
 
 func (t *child) send(_ context.Context, m *wire.Message, _ *exchange) error { return t.outbox.Send(m) }

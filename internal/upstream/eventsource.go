@@ -34,7 +34,7 @@ func (t *eventSource) send(ctx context.Context, m *wire.Message, x *exchange) er
 func (t *eventSource) open(ctx context.Context) error {
 	c := t.client
 	defer context.AfterFunc(ctx, func() { c.lose(context.Cause(ctx)) })()
-	resp, err := t.do(c.ctx, http.MethodGet, t.url, nil, nil) //nolint:bodyclose // It is closed when the connection ends.
+	resp, err := t.do(c.ctx, http.MethodGet, t.url, nil, nil)
 	if err != nil {
 		return err
 	}

@@ -28,13 +28,22 @@ func (f *server) addResources(s *tool.Server) {
 	tool.AddResource(s, tool.Resource{URI: "file:///{+path}", Name: "file", Description: "A text file or image in the allowed folders, by absolute path."}, f.resource)
 }
 
-func (f *server) resource(ctx context.Context, uri string) (tool.Content, error) {
+// PathOf returns the path that one of the server's resource URIs stands for.
+func PathOf(uri string) (string, error) {
 	path, err := url.PathUnescape(strings.TrimPrefix(uri, "file://"))
 	if err != nil {
-		return tool.Content{}, fmt.Errorf("%s is not a file URI: %w. Write %% as %%25.", uri, err)
+		return "", fmt.Errorf("%s is not a file URI: %w. Write %% as %%25.", uri, err)
 	}
-	if filepath.VolumeName(path[1:]) != "" { // file:///C:/…
-		path = path[1:]
+	if rest := strings.TrimPrefix(path, "/"); filepath.VolumeName(rest) != "" { // file:///C:/…
+		path = rest
+	}
+	return path, nil
+}
+
+func (f *server) resource(ctx context.Context, uri string) (tool.Content, error) {
+	path, err := PathOf(uri)
+	if err != nil {
+		return tool.Content{}, err
 	}
 	src, err := f.open(path, "")
 	if errors.Is(err, fs.ErrNotExist) {
