@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/text"
 )
 
 // A Server is one table of mcp_servers: a child process, a URL or a built-in.
@@ -178,6 +179,25 @@ func (s *Server) check() error {
 	case s.URL != "":
 		if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return fmt.Errorf("its url is not an http or https address. Write it as in url = %q", "https://example.com/mcp")
+		}
+	}
+	return s.checkLimits()
+}
+
+// checkLimits refuses a limit that the server would ignore, and that its user would trust.
+func (s *Server) checkLimits() error {
+	for _, limit := range []struct {
+		key      string
+		set      bool
+		builtins []string
+	}{
+		{"hide", s.Hide != nil, []string{"files", "docs"}},
+		{"repos", s.Repos != nil, []string{"github"}},
+		{"operations", s.Operations != nil, []string{"openapi"}},
+	} {
+		if limit.set && !slices.Contains(limit.builtins, s.Builtin) {
+			return fmt.Errorf("%s would limit nothing here: it is for builtin = %s. Remove it, and use disabled_tools or [[rules]]",
+				limit.key, text.List(limit.builtins, "or"))
 		}
 	}
 	return nil
