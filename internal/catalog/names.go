@@ -30,6 +30,17 @@ func MayName(prefix, name string) bool {
 	return strings.HasPrefix(name, start[:min(len(start), MaxName-9)])
 }
 
+// Glob turns a glob on a server's own names into one on their public names. It
+// misses those that end in a hash.
+func Glob(prefix, pattern string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '*' || r == '?' {
+			return r
+		}
+		return fitting(r)
+	}, joined(prefix, pattern))
+}
+
 // A claim is something that needs a public name.
 type claim struct{ server, prefix, name string }
 

@@ -67,10 +67,16 @@ func (a *app) root() *cobra.Command {
 		a.chatCommand(),
 	)
 	group("Set up",
+		a.addCommand(),
+		a.removeCommand(),
+		a.importCommand(),
+		a.installCommand(),
+		a.uninstallCommand(),
 		a.secretCommand(),
 		a.tokenCommand(),
 	)
 	group("Look into things",
+		a.doctorCommand(),
 		a.logCommand(),
 		a.approveCommand(),
 	)

@@ -39,3 +39,35 @@ func (d *Document) readJSON() error {
 	}
 	return nil
 }
+
+// Strict returns the first place that a stricter reader of JSON stops at: a
+// comma before a closing bracket or, unless it allows those, a comment.
+func (d *Document) Strict(allowComments bool) *Error {
+	standard, err := hujson.Standardize(append(bytes.Clone(d.data), '\n'))
+	if !d.JSON || err != nil {
+		return nil
+	}
+	for i := 0; i < len(d.data); i++ {
+		if d.data[i] == standard[i] {
+			continue
+		}
+		cause, length := "a comma stands before a closing bracket", 1
+		switch rest := d.data[i:]; {
+		case bytes.HasPrefix(rest, []byte("//")):
+			line, _, _ := bytes.Cut(rest, []byte("\n"))
+			cause, length = "there is a comment", len(line)
+		case bytes.HasPrefix(rest, []byte("/*")):
+			cause, length = "there is a comment", bytes.Index(rest[2:], []byte("*/"))+4
+		}
+		if length > 1 && allowComments {
+			i += length - 1
+			continue
+		}
+		fault := d.errorAtOffset(i, cause)
+		if start, end := d.span(fault.Line); i+length <= end+1 {
+			fault.Corrected = Redact(strings.TrimSpace(string(d.data[start:i]) + string(d.data[min(i+length, end):end])))
+		}
+		return fault
+	}
+	return nil
+}

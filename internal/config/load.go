@@ -41,7 +41,7 @@ func (src Source) Load() (*Config, error) {
 
 // LoadText is [Source.Load] with data in place of the file's content.
 func (src Source) LoadText(data []byte) (*Config, error) {
-	cfg, err := src.parse(data)
+	cfg, err := src.Parse(data)
 	if err != nil {
 		return nil, err
 	}
@@ -93,9 +93,10 @@ func (c *Config) leadsBack(s *Server) bool {
 
 // Parse reads a config without expanding its variables. Servers is nil if the
 // file has no table of servers.
-func Parse(file string, data []byte) (*Config, error) { return Source{File: file}.parse(data) }
+func Parse(file string, data []byte) (*Config, error) { return Source{File: file}.Parse(data) }
 
-func (src Source) parse(data []byte) (*Config, error) {
+// Parse is the function [Parse] for a file that may be in a host's dialect.
+func (src Source) Parse(data []byte) (*Config, error) {
 	doc, err := ParseDocument(src.File, data)
 	if err != nil {
 		return nil, err

@@ -51,8 +51,11 @@ var credentialPatterns = sync.OnceValue(func() []*regexp.Regexp {
 func Credentials(s string) []string {
 	var found []string
 	for _, pattern := range credentialPatterns() {
-		for _, match := range pattern.FindAllStringSubmatch(s, -1) {
-			if value := match[1]; !strings.HasPrefix(value, "--") && !strings.Contains(value, `:\`) && !slices.Contains(found, value) {
+		for _, at := range pattern.FindAllStringSubmatchIndex(s, -1) {
+			if strings.HasSuffix(s[:at[0]], "${") { // ${secret:NAME} only names one
+				continue
+			}
+			if value := s[at[2]:at[3]]; !strings.HasPrefix(value, "--") && !strings.Contains(value, `:\`) && !slices.Contains(found, value) {
 				found = append(found, value)
 			}
 		}

@@ -47,10 +47,17 @@ func (f *Finding) fix(format string, args ...any) *Finding {
 	return f
 }
 
+// How a server fared.
+const (
+	OK        = "ok"
+	Failed    = "failed"
+	Disabled  = "disabled"
+	Unchecked = "unchecked" // only its host can start it
+)
+
 // A Cost is what one server takes to run.
 type Cost struct {
-	Server string `json:"name"`
-	// Status is "ok", "failed" or "disabled".
+	Server      string `json:"name"`
 	Status      string `json:"status"`
 	Revision    string `json:"protocol,omitzero"`
 	StartMillis int64  `json:"start_ms"`
@@ -67,6 +74,8 @@ type Report struct {
 	Host     string     `json:"host,omitzero"`
 	Findings []*Finding `json:"findings"`
 	Servers  []Cost     `json:"servers"`
+	// Model names the agent's model, if it answered.
+	Model string `json:"model,omitzero"`
 }
 
 // Healthy reports whether no finding is a fault.

@@ -85,6 +85,9 @@ func (f *File) Save() error {
 	return nil
 }
 
+// Delete removes the file, or the one that it links to.
+func (f *File) Delete() error { return os.Remove(followLinks(f.Path)) }
+
 func encodingOf(stored []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(stored, []byte("\xef\xbb\xbf")):

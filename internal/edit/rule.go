@@ -45,15 +45,18 @@ func InsertRule(file string, rule config.Rule, place func([]config.Rule) int) er
 	case inline:
 		return fmt.Errorf("the rules in %s are one inline list, which no rule can be put into. Write each as a [[rules]] table", file)
 	case at < len(written):
-		f.splice(written[at].lead, written[at].lead, tomlTable("[[rules]]", members)+"\n")
+		f.splice(written[at].lead, written[at].lead, RuleText(rule)+"\n")
 	default:
-		f.Append(tomlTable("[[rules]]", members))
+		f.Append(RuleText(rule))
 	}
 	if _, err := config.Parse(file, []byte(f.Text)); err != nil {
 		return fmt.Errorf("the rule was not added, because it would break the config: %w", err)
 	}
 	return f.Save()
 }
+
+// RuleText returns rule as a paragraph for [File.Append].
+func RuleText(rule config.Rule) string { return tomlTable("[[rules]]", ruleMembers(rule)) }
 
 func ruleMembers(rule config.Rule) rawjson.Object {
 	type entry struct {

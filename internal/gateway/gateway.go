@@ -60,13 +60,20 @@ func Open(opts Options) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newGateway(opts, cfg, files), nil
+}
+
+// New is [Open] for a config that is already loaded, and need not be saved yet.
+func New(opts Options, cfg *config.Config) *Gateway { return newGateway(opts, cfg, "") }
+
+func newGateway(opts Options, cfg *config.Config, files filesStamp) *Gateway {
 	g := &Gateway{opts: opts, store: store.At(filepath.Join(opts.Home.State, "patchbay.db")), watchers: map[*watcher]bool{}}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.recorder = audit.NewRecorder(g.store, func() config.Record { return g.Config().Record })
 	g.pager = &paging.Pager{Store: g.store}
 	g.catalogs.Store(new(sync.Map))
 	g.current = g.newState(cfg, files, nil)
-	return g, nil
+	return g
 }
 
 // Close stops every server, and writes out the record. Calls in flight fail.

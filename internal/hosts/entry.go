@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 // An Entry is one server in a host's config.
 type Entry struct {
 	Name string
+	// Key is where the entry stands in the file.
+	Key []string
 	// Raw is the entry as the host has it.
 	Raw rawjson.Object
 	// Server means the same in Patchbay's terms, with its variables unexpanded
@@ -34,8 +37,9 @@ func (h *Host) Entries(doc *config.Document) ([]*Entry, error) {
 	var entries []*Entry
 	read := func(members rawjson.Object, project string, table ...string) {
 		for _, m := range members {
-			e := &Entry{Name: m.Name, Raw: rawjson.AsObject(m.Value), Project: project}
-			if e.Server, e.Err = doc.Server(h.Dialect, append(table, m.Name)...); e.Err == nil {
+			e := &Entry{Name: m.Name, Key: append(slices.Clip(table), m.Name), Raw: rawjson.AsObject(m.Value), Project: project}
+			if e.Server, e.Err = doc.Server(h.Dialect, e.Key...); e.Err == nil {
+				e.enterProject()
 				e.readApprovals()
 				if h.permissions != nil {
 					h.permissions(doc, e)
@@ -44,12 +48,28 @@ func (h *Host) Entries(doc *config.Document) ([]*Entry, error) {
 			entries = append(entries, e)
 		}
 	}
-	read(members, "", h.Dialect.Table)
+	read(members, h.ProjectOf(doc.File), h.Dialect.Table)
 	for _, project := range doc.Tree.Object("projects") {
 		read(rawjson.AsObject(project.Value).Object(h.Dialect.Table), project.Name, "projects", project.Name, h.Dialect.Table)
 	}
 	return entries, nil
 }
+
+// enterProject makes a project's server run in that project, wherever it is started from.
+func (e *Entry) enterProject() {
+	if e.Project == "" {
+		return
+	}
+	e.Server.ReplaceText(strings.NewReplacer(
+		"$${", "$${", "${workspaceFolder}", e.Project, "${workspaceFolderBasename}", filepath.Base(e.Project),
+	).Replace)
+	if e.Server.Command != "" && e.Server.Cwd == "" {
+		e.Server.Cwd = e.Project
+	}
+}
+
+// Nested reports whether the entry is in a project's section of the user's config.
+func (e *Entry) Nested() bool { return len(e.Key) > 2 }
 
 // HostOnly returns the key by which the entry leans on its host for a login,
 // a variable or confinement, or "". Patchbay's table cannot say the same.

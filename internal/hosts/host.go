@@ -49,6 +49,9 @@ type Shape struct {
 
 // Limits are what a host cannot take. A zero field is no known limit.
 type Limits struct {
+	// NoComments and NoTrailingCommas say what the host's reader of JSON refuses.
+	NoComments, NoTrailingCommas bool
+
 	Tools int
 	// NameFormat makes the model's name for a tool from the server's and the tool's.
 	NameFormat string

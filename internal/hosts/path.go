@@ -1,10 +1,13 @@
 package hosts
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/patchbay/patchbay/internal/config"
 )
 
 // A Path lists where a file may be, on any operating system. Each place starts
@@ -50,4 +53,29 @@ func Installed() []*Host {
 		}
 	}
 	return found
+}
+
+// ProjectOf returns the project whose config file is, or "". A user's own config
+// often has the same name, so the folder must be the working one or a repository.
+func (h *Host) ProjectOf(file string) string {
+	file, _ = filepath.Abs(file)
+	root, ok := strings.CutSuffix(file, string(filepath.Separator)+filepath.FromSlash(h.Project))
+	if !ok || file == h.Config.Find() || config.TooBroad(root) {
+		return ""
+	}
+	here, _ := os.Getwd()
+	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil && root != here {
+		return ""
+	}
+	return root
+}
+
+// InstructionsFor returns the instruction file that goes with one of the host's
+// configs, or "" if the host has none.
+func (h *Host) InstructionsFor(file string) string {
+	own := h.Instructions.Find()
+	if own == "" || file == h.Config.Find() {
+		return own
+	}
+	return filepath.Join(cmp.Or(h.ProjectOf(file), filepath.Dir(file)), filepath.Base(own))
 }

@@ -31,7 +31,7 @@ func All() []*Host {
 		},
 		Dialect: config.Dialect{Table: commonTable},
 		Launch:  Launch{Bare: true, Desktop: Always, Timeout: time.Minute, NoURL: true},
-		Limits:  Limits{NameFormat: "%[2]s", NameChars: 64},
+		Limits:  Limits{NoComments: true, NoTrailingCommas: true, NameFormat: "%[2]s", NameChars: 64},
 	}, {
 		Name: "claude-code", Title: "Claude Code",
 		Serving:      Serving{Asks: true, OwnSearch: true, PageBytes: 50_000, Patience: 20 * time.Second},
@@ -41,7 +41,7 @@ func All() []*Host {
 		Dialect:      config.Dialect{Table: commonTable, Variables: config.Braced, TimeoutUnit: time.Millisecond},
 		Shape:        Shape{Type: "stdio"},
 		Launch:       Launch{NeedsType: true, Program: "claude", HTTPSince: "1.0.27"},
-		Limits:       Limits{NameFormat: "mcp__%s__%s", NameChars: 128},
+		Limits:       Limits{NoComments: true, NoTrailingCommas: true, NameFormat: "mcp__%s__%s", NameChars: 128},
 		permissions:  claudePermissions,
 	}, {
 		Name: "cursor", Title: "Cursor",
@@ -72,7 +72,7 @@ func All() []*Host {
 			Withholds: []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "AUTH", "CREDENTIAL"},
 			Timeout:   10 * time.Minute, TimeoutCoversStart: true, Revision: "2025-11-25",
 		},
-		Limits:      Limits{Tools: 512, NameFormat: "mcp_%s_%s", NameChars: 63, Renames: true, NoBooleanSchemas: true},
+		Limits:      Limits{NoTrailingCommas: true, Tools: 512, NameFormat: "mcp_%s_%s", NameChars: 63, Renames: true, NoBooleanSchemas: true},
 		permissions: geminiPermissions,
 	}, {
 		Name: "windsurf", Title: "Windsurf",

@@ -60,6 +60,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.happened() + ". " + e.advice() }
 
+// Explain returns the two halves of the message: what happened, and what to do.
+func (e *Error) Explain() (happened, advice string) { return e.happened(), e.advice() }
+
 func (e *Error) happened() string {
 	at, name := e.Endpoint.address(), e.Endpoint.Name
 	s := map[Kind]string{

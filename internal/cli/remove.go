@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/patchbay/patchbay/internal/setup"
+)
+
+func (a *app) removeCommand() *cobra.Command {
+	o := &planOptions{app: a}
+	cmd := &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Take a server out of Patchbay's config",
+		Example: `  patchbay remove tickets
+  patchbay remove tickets --dry-run`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.carryOut(cmd.Context(), func(p *setup.Plan) error { return p.Remove(args[0]) })
+		},
+	}
+	o.dryRunFlag(cmd)
+	return cmd
+}
