@@ -52,11 +52,18 @@ func (a *app) logCommand() *cobra.Command {
 	return cmd
 }
 
-func parseSince(s string) (time.Time, error) {
-	if days, err := strconv.Atoi(strings.TrimSuffix(s, "d")); err == nil && strings.HasSuffix(s, "d") {
-		return time.Now().AddDate(0, 0, -days), nil
+// parseDuration also reads whole days, as in 7d.
+func parseDuration(s string) (time.Duration, bool) {
+	if count, ok := strings.CutSuffix(s, "d"); ok {
+		days, err := strconv.ParseUint(count, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err == nil
 	}
-	if d, err := time.ParseDuration(s); err == nil {
+	d, err := time.ParseDuration(s)
+	return d, err == nil
+}
+
+func parseSince(s string) (time.Time, error) {
+	if d, ok := parseDuration(s); ok {
 		return time.Now().Add(-d), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339} {

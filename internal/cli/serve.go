@@ -120,7 +120,8 @@ func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) erro
 		if err != nil {
 			return err
 		}
-		if gate.Owner, err = auth.OwnerToken(opts.Vault); err != nil {
+		gate.Verifier = &auth.Verifier{Tokens: auth.Tokens{Store: server.Gateway.Store()}}
+		if gate.Verifier.Owner, err = auth.OwnerToken(opts.Vault); err != nil {
 			return err
 		}
 		advice = "Clients need the bearer token that `patchbay token` prints."

@@ -1,0 +1,114 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/patchbay/patchbay/tool"
+)
+
+const (
+	// verifyWithin is how long the store or the identity provider has to answer.
+	verifyWithin = 3 * time.Second
+	// sweepFrom is how many passes are kept before the stale ones are dropped.
+	sweepFrom = 1024
+)
+
+// ErrRefused is wrapped by the error for a token that is not good. Any other
+// error says that the token could not be checked.
+var ErrRefused = errors.New("the bearer token")
+
+func refusal(format string, args ...any) error {
+	return fmt.Errorf("%w %s", ErrRefused, fmt.Sprintf(format, args...))
+}
+
+// A Verifier turns bearer tokens into identities. It is safe for concurrent use, and must not be copied.
+type Verifier struct {
+	// Owner is the token of the person who runs Patchbay, or "" if there is none.
+	Owner string
+	// Tokens, if it has a store, are the team's.
+	Tokens Tokens
+
+	checking singleflight.Group
+	mu       sync.RWMutex
+	passes   map[digest]pass
+	sweepAt  int
+}
+
+// A pass is what a token has proved.
+type pass struct {
+	who tool.Identity
+	// expires is zero for never. After recheck the token must prove itself again.
+	expires, recheck time.Time
+}
+
+// Identify returns whose token this is. The owner's identity is empty.
+func (v *Verifier) Identify(ctx context.Context, token string) (tool.Identity, error) {
+	switch {
+	case token == "":
+		return tool.Identity{}, refusal("is missing")
+	case Equal(token, v.Owner):
+		return tool.Identity{}, nil
+	}
+	p, err := v.pass(ctx, token)
+	switch {
+	case err != nil:
+		return tool.Identity{}, err
+	case !p.expires.IsZero() && !time.Now().Before(p.expires):
+		return tool.Identity{}, refusal("has expired")
+	}
+	return p.who, nil
+}
+
+// pass checks a token once for all the requests that bear it at one time.
+func (v *Verifier) pass(ctx context.Context, token string) (pass, error) {
+	d, arrived := digestOf(token), time.Now()
+	v.mu.RLock()
+	p := v.passes[d]
+	v.mu.RUnlock()
+	// A slow check that began long before this request is no proof for it.
+	for !arrived.Before(p.recheck) {
+		checked, err, _ := v.checking.Do(string(d[:]), func() (any, error) {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), verifyWithin)
+			defer cancel()
+			p, err := v.verify(ctx, token, d)
+			if err == nil {
+				v.remember(d, p)
+			}
+			return p, err
+		})
+		if err != nil {
+			return pass{}, err
+		}
+		p = checked.(pass)
+	}
+	return p, nil
+}
+
+func (v *Verifier) verify(ctx context.Context, token string, d digest) (pass, error) {
+	if strings.HasPrefix(token, tokenPrefix) && v.Tokens.Store != nil {
+		return v.Tokens.verify(ctx, d)
+	}
+	return pass{}, refusal("is wrong")
+}
+
+func (v *Verifier) remember(d digest, p pass) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.passes == nil {
+		v.passes = map[digest]pass{}
+	}
+	if len(v.passes) >= v.sweepAt {
+		now := time.Now()
+		maps.DeleteFunc(v.passes, func(_ digest, p pass) bool { return now.After(p.recheck) })
+		v.sweepAt = max(sweepFrom, 2*len(v.passes))
+	}
+	v.passes[d] = p
+}
