@@ -62,6 +62,9 @@ func (o *toolsOptions) search(ctx context.Context, g *gateway.Gateway, args []st
 	if status.clear(); ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if c := g.Known(caller); len(c.Served) == 0 && slices.ContainsFunc(c.Sources, func(s catalog.Source) bool { return s.Listing == nil }) {
+		return withCode(exitUnreachable, errReported)
+	}
 	if len(tools) == 0 {
 		o.note("No tool matches. Try other words; `patchbay tools` lists them all.")
 	}

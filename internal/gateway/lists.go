@@ -43,8 +43,10 @@ func (s *state) listed(ctx context.Context, caller *call.Caller) *shelf {
 // Known is [Gateway.Catalog] without starting or waiting for anything.
 func (g *Gateway) Known(caller *call.Caller) *catalog.Catalog { return g.state().catalog(caller) }
 
-// Offers reports whether the one server that caller is limited to exists.
-func (g *Gateway) Offers(caller *call.Caller) bool { return len(g.state().inView(caller)) > 0 }
+// Offers reports whether the one server that caller is limited to exists, and is in its reach.
+func (g *Gateway) Offers(caller *call.Caller) bool {
+	return slices.Contains(g.state().inView(caller), caller.Server)
+}
 
 // Servers returns the names of the enabled servers, sorted.
 func (g *Gateway) Servers() []string { return slices.Clone(g.state().names) }

@@ -18,6 +18,8 @@ const (
 	directoryChars = 3500
 	// The purpose of one server gets its share of that, up to the most, or nothing if that is under the least.
 	minPurposeChars, maxPurposeChars = 12, 160
+	// sampledTools is how many of a server's names are enough to tell its purpose.
+	sampledTools = 200
 )
 
 // Offered returns the tools that caller's model is shown, of those in its catalog.
@@ -98,7 +100,7 @@ func purpose(source catalog.Source, tools []*call.Target) string {
 	}
 	var terms []string
 	uses, words, implied := map[string]int{}, map[string]string{}, search.TermSet(source.Config.Name)
-	for _, t := range tools {
+	for _, t := range tools[:min(len(tools), sampledTools)] {
 		for word := range search.Words(t.Original) {
 			// A word of several terms is a whole identifier, whose parts have been counted.
 			if of := search.Terms(word); len(of) == 1 && !slices.Contains(implied, of[0]) {
