@@ -23,8 +23,8 @@ func LooksSecret(name, value string) bool {
 			return false
 		}
 	}
-	for _, word := range []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "AUTHORIZATION"} {
-		if strings.Contains(name, word) {
+	for _, word := range []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "AUTHORIZATION", "_PASS_", "_PWD_", "_PAT_"} {
+		if strings.Contains(name+"_", word) {
 			return len(value) >= minNamedSecret
 		}
 	}

@@ -25,7 +25,7 @@ type Options struct {
 	Host *hosts.Host
 	// Patience bounds the wait for a server or the model, whatever the config allows.
 	Patience time.Duration
-	// Progress, if not nil, is told what is still awaited, each time that changes.
+	// Progress is told what is still awaited, each time that changes.
 	Progress func(waiting []string)
 }
 
@@ -97,7 +97,7 @@ func (x *exam) inParallel(tasks map[string]func()) {
 	finish := func(name string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if waiting = slices.DeleteFunc(waiting, func(s string) bool { return s == name }); x.Progress != nil && len(waiting) > 0 {
+		if waiting = slices.DeleteFunc(waiting, func(s string) bool { return s == name }); len(waiting) > 0 {
 			x.Progress(waiting)
 		}
 	}

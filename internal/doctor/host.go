@@ -27,8 +27,7 @@ var errHostHolds = errors.New("only the host has the value")
 // checkHost examines a host's config. Patchbay need not be in it.
 func (x *exam) checkHost(ctx context.Context, doc *config.Document) error {
 	h := x.Host
-	if flaw := doc.Strict(!h.Limits.NoComments); flaw != nil && h.Limits.NoTrailingCommas {
-		flaw.Cause += ", and " + h.Title + " reads no such JSON"
+	if flaw := h.Flaw(doc); flaw != nil {
 		x.findings = append(x.findings, configFault(flaw))
 	}
 	entries, err := h.Entries(doc)
@@ -57,6 +56,9 @@ func (x *exam) checkHost(ctx context.Context, doc *config.Document) error {
 		}
 	}
 	x.inParallel(tasks)
+	for _, p := range x.patients {
+		p.find(x.tooSlow(ctx, p, len(tasks)))
+	}
 	x.checkHostVersion(ctx)
 	x.checkHostTools()
 	x.checkExposure(x.File, "")
@@ -162,7 +164,7 @@ func (x *exam) startAsHost(ctx context.Context, p *patient) {
 			p.tools = append(p.tools, tool)
 		}
 	}
-	p.find(x.wrongTransport(p), x.tooSlow(p), x.desktopPath(p))
+	p.find(x.wrongTransport(p), x.desktopPath(p))
 	if p.server.IsPatchbay() {
 		p.find(x.behindPatchbay(p)...)
 	}

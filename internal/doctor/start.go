@@ -58,7 +58,7 @@ func (x *exam) diagnose(ctx context.Context, p *patient, err error) *Finding {
 	if f := x.readSigns(p); f != nil {
 		return f
 	}
-	f := fault("start", "it stopped before it answered: %v.", err).because(p.output())
+	f := fault("start", "%v before it answered.", err).because(p.output())
 	if exited && f.Evidence == "" {
 		return f.fix("It printed nothing. Check that its arguments make it serve MCP on stdio.")
 	}
@@ -104,17 +104,27 @@ func (x *exam) timeoutFault(p *patient) *Finding {
 	return f.fix("Check that it serves MCP on stdio, and waits for no input. %s", more)
 }
 
-// tooSlow finds a server that the host would start, and then not wait for.
-func (x *exam) tooSlow(p *patient) *Finding {
-	grace, took := x.grace, p.start.StartTime
-	if grace == 0 || took <= grace || p.entry.Raw.Bool("required") {
+// tooSlow finds a server that the host would start, and then not wait for. It is
+// a fault only if the crowd of servers that started with it is not to blame.
+func (x *exam) tooSlow(ctx context.Context, p *patient, crowd int) *Finding {
+	took := p.start.StartTime
+	if p.status != OK || x.grace == 0 || took <= x.grace || p.entry.Raw.Bool("required") {
 		return nil
 	}
+	alone, surelyLate := took, x.grace*3/2 // the host's wait is only about as long as it says
+	if took >= surelyLate && took < surelyLate*time.Duration(crowd) {
+		x.Progress([]string{p.name + " by itself"})
+		server := x.connect(p, p.server)
+		if server.Refresh(ctx, "") == nil {
+			alone = server.Status("").StartTime
+		}
+		server.Close()
+	}
 	level := fault
-	if took < grace*3/2 { // the host's wait is only about that long
+	if alone < surelyLate {
 		level = warning
 	}
-	return level("start", "it took %s to start, and %s begins a turn without any server that takes over about %s.", took.Round(10*time.Millisecond), x.title(), grace).
+	return level("start", "it took %s to start, and %s begins a turn without any server that takes over about %s.", took.Round(10*time.Millisecond), x.title(), x.grace).
 		fix("Set required = true, or run `patchbay install %s --move`: Patchbay answers from its cache.", x.Host.Name)
 }
 

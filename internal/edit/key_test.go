@@ -67,11 +67,11 @@ func generate(t *rapid.T) *sample {
 	var parts []string
 	if pick("json", "toml") == "json" {
 		gap := func() string {
-			if form := pick("", " ", "\n", "\n\t", "\n\n    ", " // }, %d\n  ", "/* \"%d */"); strings.Contains(form, "%") {
+			form := pick("", " ", "\n", "\n\t", "\n\n    ", " // }, %d\n  ", "/* \"%d */")
+			if strings.Contains(form, "%") {
 				return s.other(strings.TrimRight(form, "\n ")) + form[len(strings.TrimRight(form, "\n ")):]
-			} else {
-				return form
 			}
+			return form
 		}
 		text := gap() + "{" + gap() + s.other(`"big": 9007199254740993%d`) + "," + gap() + `"s": {`
 		for _, name := range s.servers {
@@ -95,9 +95,10 @@ func generate(t *rapid.T) *sample {
 			text += "[s]\n"
 			fallthrough
 		default:
-			for _, part := range parts {
-				text += note() + part
+			for i, part := range parts {
+				parts[i] = note() + part
 			}
+			text += strings.Join(parts, "")
 		}
 		if pick("more", "") != "" {
 			text += note() + s.other("[t%d]") + "\n"

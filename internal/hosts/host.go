@@ -124,3 +124,15 @@ func DialectOf(doc *config.Document) config.Dialect {
 
 // TOML reports whether the host's config is TOML, with the same keys as Patchbay's.
 func (h *Host) TOML() bool { return strings.HasSuffix(h.Project, ".toml") }
+
+// Flaw returns what Patchbay reads in doc and the host refuses, or nil.
+func (h *Host) Flaw(doc *config.Document) *config.Error {
+	if !h.Limits.NoTrailingCommas {
+		return nil
+	}
+	flaw := doc.Strict(!h.Limits.NoComments)
+	if flaw != nil {
+		flaw.Cause += ", and " + h.Title + " reads no such JSON"
+	}
+	return flaw
+}

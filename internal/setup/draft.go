@@ -42,7 +42,9 @@ func (d *draft) save() error {
 
 // An undo takes back the edits of one draft.
 type undo struct {
-	File    string `json:"file"`
+	File string `json:"file"`
+	// Own says that the file is Patchbay's config.
+	Own     bool   `json:"own"`
 	Existed bool   `json:"existed"`
 	Before  []byte `json:"before"`
 	// After is the digest of the text as it was left.
@@ -89,8 +91,10 @@ func (d *draft) revert(u undo) (kept [][]string, err error) {
 			kept = append(kept, s.Key)
 		}
 	}
-	for _, paragraph := range u.Paragraphs {
-		d.Cut(paragraph)
+	if kept == nil { // a server that stays needs its rules
+		for _, paragraph := range u.Paragraphs {
+			d.Cut(paragraph)
+		}
 	}
 	return kept, nil
 }

@@ -87,6 +87,9 @@ func (p *Plan) Install(ctx context.Context, in Installation) error {
 	if old == nil && doc.Value(h.Dialect.Table, entryName) != nil {
 		return fmt.Errorf("%s has an entry called %s that does not start Patchbay. Rename or remove it, and install again", in.File, entryName)
 	}
+	if flaw := h.Flaw(doc); flaw != nil {
+		p.note("%v", flaw)
+	}
 	var moves []move
 	var approved []string
 	if in.Move {
@@ -147,6 +150,7 @@ func (p *Plan) launch(in Installation, cfg *config.Config) *config.Server {
 			s.EnvVars = append(s.EnvVars, name)
 		}
 	}
+	s.EnvVars = slices.DeleteFunc(s.EnvVars, func(name string) bool { return s.Env[name] != "" })
 	// A call may have to start its server, and Patchbay's own timeout should be the one that is reported.
 	longest := config.DefaultStartupTimeout + config.DefaultToolTimeout
 	for _, server := range cfg.Servers {

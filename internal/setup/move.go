@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/patchbay/patchbay/internal/hosts"
 	"github.com/patchbay/patchbay/internal/policy"
 	"github.com/patchbay/patchbay/internal/upstream"
+	"github.com/patchbay/patchbay/tool"
 )
 
 // A move is a server that has left its host.
@@ -20,7 +22,7 @@ type move struct {
 }
 
 // move takes out of a host's config each server that answers through Patchbay.
-// It also returns the public names of the tools that the host ran unasked.
+// It also returns the public names of the tools, other than reads, that the host ran unasked.
 func (p *Plan) move(ctx context.Context, h *hosts.Host, file *draft, all []*arrival) (moves []move, approved []string, err error) {
 	answers, err := p.try(ctx, all)
 	if err != nil {
@@ -35,7 +37,15 @@ func (p *Plan) move(ctx context.Context, h *hosts.Host, file *draft, all []*arri
 		if err := errors.Join(p.addRules(a, answer, true), file.set(nil, a.Key...)); err != nil {
 			return nil, nil, err
 		}
-		moves, approved = append(moves, move{a.Name, a.table.Name}), append(approved, a.named(answer, policy.Allow)...)
+		moves = append(moves, move{a.Name, a.table.Name})
+		for _, target := range a.tools(answer, policy.Allow) {
+			if target.Class != tool.Read {
+				approved = append(approved, target.Name)
+			}
+		}
+		if len(a.Server.Credentials()) > 0 {
+			p.note("The backup of %s keeps the tokens that were in it.", file.Path)
+		}
 		if p.opts.DryRun {
 			p.report(a.outcome(Moved, "if it answers through Patchbay"))
 		} else {
@@ -97,5 +107,9 @@ func refusal(a *arrival, answer *answer) string {
 	if status, ok := errors.AsType[*upstream.StatusError](answer.err); ok && status.Code == http.StatusUnauthorized && len(a.Server.Headers) == 0 && a.Server.BearerTokenVar == "" {
 		return "it needs OAuth, and " + a.host.Title + " holds the login"
 	}
-	return answer.err.Error()
+	cause := answer.err
+	if failure, ok := errors.AsType[*upstream.StartError](cause); ok {
+		cause = failure.Cause
+	}
+	return fmt.Sprintf("it did not answer (`patchbay doctor %s` says more): %v", a.host.Name, cause)
 }

@@ -145,6 +145,7 @@ func (p *Plan) ask(ctx context.Context, names ...string) (map[string]*answer, er
 	if err != nil || p.opts.DryRun || p.opts.NoCheck || len(names) == 0 {
 		return nil, err
 	}
+	p.hidden = slices.Concat(p.hidden, cfg.Secrets(), p.opts.Vault.Values())
 	g := gateway.New(p.opts.Options, cfg)
 	defer g.Close()
 	caller := &call.Caller{Door: "cli", OwnSearch: true}

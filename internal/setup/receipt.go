@@ -66,7 +66,9 @@ func (p *Plan) record(in Installation, moves []move) error {
 	r.Moves, r.Secrets = append(r.Moves, moves...), slices.AppendSeq(r.Secrets, maps.Keys(p.secrets))
 	for _, d := range p.drafts {
 		if d.Changed() {
-			r.Undos = append(r.Undos, d.undo())
+			u := d.undo()
+			u.Own = d == p.own
+			r.Undos = append(r.Undos, u)
 			p.before = func() error { return atomicfile.Write(path, rawjson.Of(r), 0o600) }
 		}
 	}

@@ -3,6 +3,7 @@ package setup
 import (
 	"slices"
 
+	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/catalog"
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/edit"
@@ -10,14 +11,17 @@ import (
 	"github.com/patchbay/patchbay/internal/policy"
 )
 
-// named returns the public names of the tools for which the host's approvals say action.
-func (a *arrival) named(answer *answer, action string) (names []string) {
-	if answer != nil {
-		for _, tool := range answer.tools {
-			if a.Action(tool.Original) == action {
-				names = append(names, tool.Name)
-			}
-		}
+// tools returns those for which the host's approvals say action.
+func (a *arrival) tools(answer *answer, action string) []*call.Target {
+	if answer == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(answer.tools), func(t *call.Target) bool { return a.Action(t.Original) != action })
+}
+
+func publicNames(tools []*call.Target) (names []string) {
+	for _, t := range tools {
+		names = append(names, t.Name)
 	}
 	return names
 }
@@ -27,14 +31,14 @@ func (a *arrival) named(answer *answer, action string) (names []string) {
 func (p *Plan) addRules(a *arrival, answer *answer, withAllowed bool) error {
 	var allowed, confirmed []string
 	if withAllowed {
-		allowed = a.named(answer, policy.Allow)
+		allowed = publicNames(a.tools(answer, policy.Allow))
 	}
 	for _, approval := range a.Approvals {
 		if approval.Action == policy.Confirm {
 			confirmed = append(confirmed, catalog.Glob(a.table.NamePrefix(), approval.Tools))
 		}
 	}
-	confirmed = append(confirmed, slices.DeleteFunc(a.named(answer, policy.Confirm), glob.New(confirmed).Match)...)
+	confirmed = append(confirmed, slices.DeleteFunc(publicNames(a.tools(answer, policy.Confirm)), glob.New(confirmed).Match)...)
 	for _, rule := range []config.Rule{{Tools: allowed, Action: policy.Allow}, {Tools: confirmed, Action: policy.Confirm}} {
 		if len(rule.Tools) == 0 {
 			continue

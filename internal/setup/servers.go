@@ -1,9 +1,11 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/patchbay/patchbay/internal/config"
@@ -64,7 +66,7 @@ func (p *Plan) Add(ctx context.Context, s *config.Server, replace bool) error {
 	if err != nil {
 		return err
 	}
-	if s.IsPatchbay() && s.PatchbayConfig() == "" {
+	if served, _ := filepath.Abs(cmp.Or(s.PatchbayConfig(), p.opts.Home.Config)); s.IsPatchbay() && served == p.own.Path {
 		return fmt.Errorf("%s would have Patchbay start itself. To put Patchbay into a host, run `patchbay install HOST`", s.Name)
 	}
 	p.hide(s)

@@ -47,13 +47,13 @@ func (p *Plan) revert(r *receipt, hostFile *draft) error {
 	_, _ = p.parse() // to learn its credentials, which the diff must not show
 	sharer := p.sharer(r)
 	for _, u := range slices.Backward(r.Undos) {
-		if u.File == p.own.Path && sharer != "" {
-			p.note("Patchbay keeps its copy of the servers, because %s uses it too.", sharer)
-			continue
-		}
 		d, err := p.open(u.File)
 		if err != nil {
 			return err
+		}
+		if u.Own && sharer != "" {
+			p.note("Patchbay keeps its copy of the servers, because %s uses it too.", sharer)
+			continue
 		}
 		kept, err := d.revert(u)
 		if err != nil {
