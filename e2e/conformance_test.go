@@ -1,19 +1,23 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/patchbay/patchbay/internal/testpeer"
 )
@@ -90,39 +94,107 @@ func TestConformanceAsServer(t *testing.T) {
 	}
 }
 
+// refusals lists the scenarios in which Patchbay must give up, with the reason that it must give.
+var refusals = map[string]string{
+	"auth/scope-retry-limit":        `was not granted enough`,
+	"auth/resource-mismatch":        `which is another resource`,
+	"auth/metadata-issuer-mismatch": `does not match issuer`,
+	"auth/iss-supported-missing":    `names "" as its issuer`,
+	"auth/iss-wrong-issuer":         `as its issuer`,
+	"auth/iss-unexpected":           `as its issuer`,
+	"auth/iss-normalized":           `/" as its issuer`,
+}
+
 func TestConformanceAsClient(t *testing.T) {
 	t.Parallel()
-	for revision, scenarios := range map[string]string{
-		sessions: "initialize tools_call elicitation-sep1034-client-defaults sse-retry",
-		stateless: "tools_call request-metadata sep-2322-client-request-state http-standard-headers http-custom-headers " +
-			"http-invalid-tool-headers json-schema-ref-no-deref",
-	} {
-		for scenario := range strings.FieldsSeq(scenarios) {
-			t.Run(revision+" "+scenario, func(t *testing.T) {
-				matches(t, conformance(t, "client", "--command", "conformance-client", "--scenario", scenario, "--spec-version", revision), `Passed: [1-9]`)
-			})
-		}
+	for revision, required := range map[string]int{sessions: 18, stateless: 32} {
+		t.Run(revision, func(t *testing.T) {
+			work := &site{t, t.TempDir()}
+			out := conformance(t, "client", "--command", fmt.Sprintf("conformance-client %q", work.dir), "--requirements", revision)
+			_, unscored, _ := strings.Cut(out, "Not scored")
+			passed := 0
+			// The suite's exit code overlooks warnings, and how the client itself ended.
+			for _, line := range regexp.MustCompile(`(?m)^✓ (\S+): [1-9]`).FindAllStringSubmatch(out, -1) {
+				scenario := line[1]
+				if strings.Contains(unscored, " "+scenario+" ") {
+					continue
+				}
+				passed++
+				matches(t, scenario+": "+work.read(filepath.Join(scenario, "outcome")), cmp.Or(refusals[scenario], `^\S+: <nil>$`))
+			}
+			if passed != required {
+				t.Errorf("%d of %d required scenarios passed without a warning:\n%s", passed, required, out)
+			}
+		})
 	}
 }
 
 // conformanceClient puts Patchbay in front of the suite's server, and uses all that it offers.
+// Its arguments are a folder to work in and the server's URL.
 func conformanceClient() {
-	home, err := os.MkdirTemp("", "conformance")
+	scenario := os.Getenv("MCP_CONFORMANCE_SCENARIO")
+	if regexp.MustCompile(`^auth/(client-credentials|dpop|enterprise|wif)`).MatchString(scenario) {
+		return // extensions, which Patchbay does not have and the suite does not score
+	}
+	// The suite starts all scenarios at once, and one of them times the client.
+	unlock, err := lockedfile.MutexAt(filepath.Join(os.Args[1], "turn")).Lock()
 	if err != nil {
 		log.Fatal(err)
 	}
-	config := fmt.Sprintf("[mcp_servers.s]\nurl = %q\nprefix = \"\"\n", os.Args[len(os.Args)-1])
-	if err = os.WriteFile(filepath.Join(home, "config.toml"), []byte(config), 0o600); err == nil {
-		err = useEverything(home)
+	s := &site{dir: filepath.Join(os.Args[1], scenario)}
+	use := useEverything
+	if strings.HasPrefix(scenario, "auth/") {
+		use = callAndLogIn
 	}
-	if _ = os.RemoveAll(home); err != nil {
+	err = errors.Join(os.MkdirAll(s.dir, 0o700), os.WriteFile(filepath.Join(s.dir, "config.toml"), conformanceConfig(scenario, os.Args[2]), 0o600))
+	if err == nil {
+		err = use(s)
+	}
+	unlock()
+	if err := os.WriteFile(filepath.Join(s.dir, "outcome"), fmt.Append(nil, err), 0o600); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func useEverything(home string) error {
-	ctx, cmd := context.Background(), exec.Command("patchbay", "serve")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "PATCHBAY_HOME="+home), os.Stderr
+func conformanceConfig(scenario, url string) []byte {
+	config := fmt.Appendf(nil, "[mcp_servers.s]\nurl = %q\nprefix = \"\"\n", url)
+	var given struct {
+		ID     string `json:"client_id"`
+		Secret string `json:"client_secret"`
+	}
+	if _ = json.Unmarshal([]byte(os.Getenv("MCP_CONFORMANCE_CONTEXT")), &given); given.ID != "" {
+		config = fmt.Appendf(config, "oauth = { client_id = %q, client_secret = %q }\n", given.ID, given.Secret)
+	}
+	if scenario == "auth/basic-cimd" { // it only compares this address, where another scenario would fetch it
+		config = append(config, `oauth.client_metadata_url = "https://conformance-test.local/client-metadata.json"`...)
+	}
+	return config
+}
+
+// callAndLogIn calls a tool, and logs in whenever Patchbay says to. It would do
+// so more often than the suite allows, so the limit that is tested is Patchbay's.
+func callAndLogIn(s *site) error {
+	for range 6 {
+		data, err := s.command("call", "test-tool").CombinedOutput()
+		if err == nil {
+			return nil
+		}
+		out := string(data)
+		if strings.Contains(out, "Run `patchbay login s`") {
+			if out, err = s.login(followRedirects, "s"); err == nil {
+				continue
+			}
+		}
+		if !strings.Contains(out, "Run `patchbay login s`") {
+			return fmt.Errorf("%w: %s", err, out)
+		}
+	}
+	return errors.New("it asks for one login after another")
+}
+
+func useEverything(s *site) error {
+	ctx, cmd := context.Background(), s.command("serve")
+	cmd.Stderr = os.Stderr
 	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
 		ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			content := map[string]any{}

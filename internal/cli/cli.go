@@ -73,6 +73,8 @@ func (a *app) root() *cobra.Command {
 		a.installCommand(),
 		a.uninstallCommand(),
 		a.secretCommand(),
+		a.loginCommand(),
+		a.logoutCommand(),
 		a.tokenCommand(),
 	)
 	group("Look into things",

@@ -16,8 +16,8 @@ import (
 // hostKeys are keys that hosts give their servers, which mean nothing to Patchbay.
 var hostKeys = []string{
 	"alwaysAllow", "auth", "autoApprove", "default_tools_approval_mode", "description", "dev", "envFile",
-	"environment_id", "headersHelper", "http_headers_helper", "http_headers_helper_env_vars", "name", "oauth",
-	"oauth_resource", "omit_tools_from", "remote", "required", "sandboxEnabled", "scopes", "settings", "source",
+	"environment_id", "headersHelper", "http_headers_helper", "http_headers_helper_env_vars", "name",
+	"omit_tools_from", "remote", "required", "sandboxEnabled", "settings", "source",
 	"startup_readiness", "supports_parallel_tool_calls", "timeout", "tool_input_schema_max_bytes", "tools",
 	"transport", "trust", "type",
 }
@@ -94,7 +94,7 @@ func (d *Document) checkKey(cfg *Config, key jsontext.Pointer, m rawjson.Member,
 	switch {
 	case meant != "":
 		return d.misspelt(key, meant)
-	case !isServer && !isTop: // no host has these tables, and a rule read in part could allow too much
+	case !isServer && !isTop && table != reflect.TypeFor[OAuth](): // no host has these tables, and a rule read in part could allow too much
 		return d.errorAt(key, "unknown key %q. The keys here are %s", m.Name, text.List(known, "and"))
 	case !cfg.Foreign:
 		cfg.Warnings = append(cfg.Warnings, d.errorAt(key, "unknown key %q is ignored.%s", m.Name, text.Suggest(m.Name, known)).Error())

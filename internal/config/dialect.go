@@ -60,6 +60,8 @@ func (dialect Dialect) keys(entry rawjson.Object) rawjson.Object {
 			for _, inner := range dialect.keys(rawjson.AsObject(m.Value)) {
 				out = out.With(strings.Replace(inner.Name, "path", "command", 1), inner.Value)
 			}
+		case m.Name == "oauth":
+			out = withOAuth(out, rawjson.AsObject(m.Value))
 		case m.Name == "timeout":
 			if n, _ := strconv.ParseFloat(string(m.Value), 64); n > 0 && dialect.TimeoutUnit > 0 {
 				out = out.With("tool_timeout_sec", rawjson.Of(min(n, 1e12)/float64(time.Second/dialect.TimeoutUnit)))
@@ -69,6 +71,31 @@ func (dialect Dialect) keys(entry rawjson.Object) rawjson.Object {
 		}
 	}
 	return out
+}
+
+// withOAuth adds to entry what Patchbay can use of a host's oauth value, which may also be a boolean.
+func withOAuth(entry, given rawjson.Object) rawjson.Object {
+	var table rawjson.Object
+	for _, m := range given {
+		switch name := strings.ToLower(strings.ReplaceAll(m.Name, "_", "")); {
+		case m.Value.Kind() == 'n':
+		case name == "scope", name == "scopes":
+			entry = entry.With("scopes", m.Value)
+		case oauthKeys[name] != "":
+			table = table.With(oauthKeys[name], m.Value)
+		}
+	}
+	if table == nil {
+		return entry
+	}
+	return entry.With("oauth", table.Value())
+}
+
+// oauthKeys gives Patchbay's name for the keys of an oauth table, in lower case and without underscores.
+var oauthKeys = map[string]string{
+	"clientid": "client_id", "clientsecret": "client_secret", "clientmetadataurl": "client_metadata_url",
+	"authorizationserverissuer": "authorization_server_issuer",
+	"callbackurl":               "callback_url", "redirecturi": "callback_url", "callbackport": "callback_port",
 }
 
 var reference = sync.OnceValue(func() *regexp.Regexp {

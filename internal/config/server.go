@@ -52,6 +52,9 @@ type Server struct {
 	Headers        map[string]Scalar `json:"http_headers,omitzero" expand:"vars"`
 	EnvHeaders     map[string]string `json:"env_http_headers,omitzero"`
 	BearerTokenVar string            `json:"bearer_token_env_var,omitzero"`
+	OAuth          OAuth             `json:"oauth,omitzero"`
+	OAuthResource  string            `json:"oauth_resource,omitzero" expand:"vars"`
+	Scopes         Strings           `json:"scopes,omitzero"`
 
 	// A built-in, and the keys of each kind.
 	Builtin string `json:"builtin,omitzero"`
@@ -75,6 +78,16 @@ type Server struct {
 	BaseURL    string  `json:"base_url,omitzero" expand:"vars"`
 	Tags       Strings `json:"tags,omitzero"`
 	Operations Strings `json:"operations,omitzero"`
+}
+
+// OAuth says how Patchbay presents itself in a login, where discovery is not enough.
+type OAuth struct {
+	ClientID          string `json:"client_id,omitzero" expand:"vars"`
+	ClientSecret      string `json:"client_secret,omitzero" expand:"vars" secret:""`
+	ClientMetadataURL string `json:"client_metadata_url,omitzero" expand:"vars"`
+	Issuer            string `json:"authorization_server_issuer,omitzero" expand:"vars"`
+	CallbackURL       string `json:"callback_url,omitzero" expand:"vars"`
+	CallbackPort      int    `json:"callback_port,omitzero"`
 }
 
 // Sandbox lists all that a confined child may reach.

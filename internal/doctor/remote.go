@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
 
@@ -23,6 +24,9 @@ func is[E error](err error) bool {
 // remoteFault explains why a URL did not answer as an MCP server.
 func (x *exam) remoteFault(ctx context.Context, p *patient, err error) *Finding {
 	address, _ := url.Parse(p.server.URL) // the config has checked it
+	if login, ok := errors.AsType[*oauth.Error](err); ok && login.Certain {
+		return fault("auth", "it needs a login that works.").because(login.Error()).fix("%s", login.Advice)
+	}
 	if status, ok := errors.AsType[*upstream.StatusError](err); ok {
 		return x.statusFault(ctx, p, address, status).because(status.Error())
 	}
@@ -82,11 +86,11 @@ func (x *exam) statusFault(ctx context.Context, p *patient, address *url.URL, st
 }
 
 func (x *exam) unauthorized(p *patient, status *upstream.StatusError) *Finding {
-	oauth := strings.Contains(status.Header.Get("WWW-Authenticate"), "resource_metadata")
+	hasLogin := strings.Contains(status.Header.Get("WWW-Authenticate"), "resource_metadata")
 	switch {
 	case len(p.server.Headers) > 0:
 		return fault("auth", "it rejects the token (401).").fix("Renew the token, and check that its header has the form that the server wants, such as Bearer TOKEN.")
-	case p.entry != nil && (oauth || p.entry.HostOnly() != ""):
+	case p.entry != nil && (hasLogin || p.entry.HostOnly() != ""):
 		return warning("auth", "it wants a login (401), which %s holds and doctor cannot use.", x.title()).fix("If it fails there too, log in to it again in %s.", x.title())
 	case x.Host == nil || x.Host.TOML():
 		return fault("auth", "it wants a token, and none was sent (401).").fix("Put the token in a variable, and set %s.", x.setting("bearer_token_env_var", "NAME"))

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay/patchbay/internal/audit"
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/paging"
 	"github.com/patchbay/patchbay/internal/pin"
 	"github.com/patchbay/patchbay/internal/secret"
@@ -36,6 +37,7 @@ type Gateway struct {
 	store    *store.Store
 	recorder *audit.Recorder
 	pager    *paging.Pager
+	logins   *oauth.Keeper
 
 	// ctx ends at Close, which waits for background.
 	ctx        context.Context
@@ -71,6 +73,7 @@ func newGateway(opts Options, cfg *config.Config, files filesStamp) *Gateway {
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.recorder = audit.NewRecorder(g.store, func() config.Record { return g.Config().Record })
 	g.pager = &paging.Pager{Store: g.store}
+	g.logins = oauth.NewKeeper(opts.Vault)
 	g.catalogs.Store(new(sync.Map))
 	g.current = g.newState(cfg, files, nil)
 	return g

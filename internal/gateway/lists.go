@@ -61,7 +61,7 @@ func (s *state) awaitListings(ctx context.Context, caller *call.Caller, patience
 	var attempts []*listingAttempt
 	for _, name := range s.inView(caller) {
 		if listing := s.servers[name].Listing(caller.User); listing == nil || listing.Stale {
-			attempts = append(attempts, s.gateway.list(s.servers[name]))
+			attempts = append(attempts, s.gateway.list(s.servers[name], s.servers[name].Lister(caller.User)))
 		}
 	}
 	for _, attempt := range attempts {
@@ -73,16 +73,13 @@ func (s *state) awaitListings(ctx context.Context, caller *call.Caller, patience
 	}
 }
 
-func (g *Gateway) list(server *server) *listingAttempt {
-	server.mu.Lock()
-	defer server.mu.Unlock()
-	if attempt := server.listing; attempt != nil {
-		return attempt
-	}
+func (g *Gateway) list(server *server, user string) *listingAttempt {
 	attempt := &listingAttempt{began: time.Now(), done: make(chan struct{})}
-	server.listing = attempt
+	if earlier, ok := server.attempts.LoadOrStore(user, attempt); ok {
+		return earlier.(*listingAttempt)
+	}
 	if !g.spawn(func() {
-		err := server.Refresh(g.ctx, "")
+		err := server.Refresh(g.ctx, user)
 		if err != nil && g.ctx.Err() == nil {
 			slog.Warn(err.Error())
 		}
@@ -93,9 +90,7 @@ func (g *Gateway) list(server *server) *listingAttempt {
 			case <-g.ctx.Done():
 			}
 		}
-		server.mu.Lock()
-		defer server.mu.Unlock()
-		server.listing = nil
+		server.attempts.Delete(user)
 	}) {
 		close(attempt.done)
 	}

@@ -51,12 +51,12 @@ func timeout(next call.Handler) call.Handler {
 // maskResults hides secrets in all that a server sends back. It runs before paging, so that no page holds one.
 func (s *state) maskResults(next call.Handler) call.Handler {
 	return call.HandlerFunc(func(ctx context.Context, req *call.Request) (call.Result, error) {
-		masker := s.masker()
+		// The masker is taken late, since the call itself may refresh a token.
 		if notify := req.Notify; notify != nil {
-			req.Notify = func(m *wire.Message) { notify(wire.Notification(m.Method, masker.Object(m.Params))) }
+			req.Notify = func(m *wire.Message) { notify(wire.Notification(m.Method, s.masker().Object(m.Params))) }
 		}
 		result, err := next.Handle(ctx, req)
-		return masker.Object(result), err
+		return s.masker().Object(result), err
 	})
 }
 

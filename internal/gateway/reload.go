@@ -49,6 +49,7 @@ func (g *Gateway) Follow() {
 				}
 			}
 			if seen = files; tick%4 == 0 {
+				g.followLogins()
 				for _, server := range g.state().servers {
 					server.Revet(g.ctx)
 				}

@@ -46,8 +46,7 @@ type server struct {
 	*upstream.Server
 	identity string
 
-	mu      sync.Mutex
-	listing *listingAttempt
+	attempts sync.Map // the user who lists → *listingAttempt
 }
 
 func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *state {
@@ -55,9 +54,7 @@ func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *st
 	if old == nil {
 		close(s.earlier)
 	}
-	s.masker = sync.OnceValue(func() *secret.Masker {
-		return secret.NewMasker(append(cfg.Secrets(), g.opts.Vault.Values()...))
-	})
+	s.masker = g.logins.Masker(func() []string { return append(cfg.Secrets(), g.opts.Vault.Values()...) })
 	s.desk = &approval.Desk{Store: g.store, Config: cfg, Mask: func(v rawjson.Value) rawjson.Value { return s.masker().JSON(v) }}
 	for name, table := range cfg.Servers {
 		if !table.On() {
@@ -83,6 +80,7 @@ func (s *state) upstreamOptions(table *config.Server) upstream.Options {
 	opts := upstream.Options{
 		Version: g.opts.Version,
 		Private: g.private(),
+		Logins:  g.logins,
 		// A server that is being retired may still print a secret that the config no longer has.
 		Mask:    func(text string) string { return g.Masker().Text(born().Text(text)) },
 		Log:     func(user, line string) { g.recorder.Print(user, table.Name, line) },

@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/edit"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -86,7 +88,12 @@ func (p *Plan) Add(ctx context.Context, s *config.Server, replace bool) error {
 		return err
 	}
 	if a := answers[s.Name]; a != nil && a.err != nil {
-		return fmt.Errorf("%w\nNothing was written. To add it as it is, and have `patchbay doctor` look into it, use --no-check", a.err)
+		login, ok := errors.AsType[*oauth.Error](a.err)
+		if !ok || !login.Certain {
+			return fmt.Errorf("%w\nNothing was written. To add it as it is, and have `patchbay doctor` look into it, use --no-check", a.err)
+		}
+		p.note("%s needs a login. %s", s.Name, login.Advice)
+		delete(answers, s.Name)
 	}
 	p.report(Outcome{Name: s.Name, Status: status, Detail: answers[s.Name].String()})
 	p.suggestBuiltin(s)

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
@@ -73,9 +74,26 @@ func (e *endpoint) do(ctx context.Context, method, target string, m *wire.Messag
 	if adjust != nil {
 		adjust(req.Header)
 	}
-	resp, err := e.http.Do(req)
+	resp, err := e.send(req)
+	if is[*oauth.Error](err) {
+		return nil, err
+	}
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		return nil, &unreachedError{urlErr.Err} // less the URL, which may hold a key
+	}
+	return resp, err
+}
+
+// send adds the login of the instance's user, if the server can have one.
+func (e *endpoint) send(req *http.Request) (*http.Response, error) {
+	login := e.client.instance.login
+	if login == nil {
+		return e.http.Do(req)
+	}
+	resp, err := login.Do(e.http, req)
+	if err == nil && oauth.Refusal(resp.StatusCode) {
+		defer resp.Body.Close()
+		return nil, login.Explain(req.Context(), resp, unexpected(resp))
 	}
 	return resp, err
 }

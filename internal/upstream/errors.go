@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/wire"
 )
@@ -105,6 +106,9 @@ func is[E error](err error) bool {
 }
 
 func (s *Server) advice(cause error) string {
+	if login, ok := errors.AsType[*oauth.Error](cause); ok {
+		return login.Advice
+	}
 	status, _ := errors.AsType[*StatusError](cause)
 	switch {
 	case errors.Is(cause, exec.ErrNotFound):
@@ -119,7 +123,7 @@ func (s *Server) advice(cause error) string {
 		return "Correct or remove its `protocol`."
 	case is[*VersionError](cause):
 		return "Upgrade Patchbay or the server."
-	case status != nil && (status.Code == http.StatusUnauthorized || status.Code == http.StatusForbidden):
+	case status != nil && oauth.Refusal(status.Code):
 		return "Check its token in `bearer_token_env_var` or `http_headers`."
 	case is[*tls.CertificateVerificationError](cause):
 		return "If you trust its issuer, name that certificate in SSL_CERT_FILE."
@@ -140,7 +144,7 @@ func (s *Server) explain(ctx context.Context, err error) error {
 		return err
 	}
 	outcome := "The call may or may not have run, and was not repeated."
-	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" || errors.Is(err, errNotSent) {
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" || errors.Is(err, errNotSent) || is[*oauth.Error](err) {
 		outcome = "The call did not run."
 	}
 	next, words := s.advice(err), ""

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/wire"
 )
@@ -101,7 +102,7 @@ func hopeless(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}, status.Code)
 	}
-	return is[*unreachedError](err)
+	return is[*unreachedError](err) || is[*oauth.Error](err)
 }
 
 func (c *client) dial(transport string) (err error) {

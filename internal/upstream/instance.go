@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
@@ -39,6 +40,7 @@ type instance struct {
 	server *Server
 	user   string
 	output output
+	login  *oauth.Login // nil if the server can have none
 
 	// listing is set where it differs from the server's common one.
 	listing   atomic.Pointer[Listing]
@@ -72,7 +74,7 @@ type run struct {
 
 func newInstance(s *Server, user string) *instance {
 	in := &instance{server: s, user: user, holders: map[*call.Session]func() bool{}, watches: map[string]*watch{}}
-	in.output.instance = in
+	in.output.instance, in.login = in, s.opts.Logins.Login(s.cfg, user)
 	return in
 }
 
@@ -112,6 +114,9 @@ func (in *instance) acquire(session *call.Session) (r *run, newcomer bool, err e
 	}
 	if in.run == nil {
 		wait := time.Until(in.retryAt)
+		if wait > 0 && in.login.Mended() {
+			wait = 0
+		}
 		if wait > patientBackoff {
 			cause := cmp.Or(in.startErr, fmt.Errorf("server %q keeps crashing.%s", in.server.cfg.Name, in.output.lastWords()))
 			return nil, false, call.Errorf(call.Unreachable, "%w\nIt can be started again in %s.", cause, wait.Round(time.Second))

@@ -32,6 +32,8 @@ type Listing struct {
 
 	// Approved has, for each tool that has changed, the definition that was last approved.
 	Approved map[string]rawjson.Object `json:"approved"`
+	// Personal marks a listing that was read with a login, and so is for that login's user alone.
+	Personal bool `json:"personal,omitzero"`
 	// Stale marks a cached listing from before the server's files were changed.
 	Stale bool `json:"-"`
 }
@@ -140,13 +142,18 @@ func readPages(ctx context.Context, request func(context.Context, string, rawjso
 
 // Listing returns what the server offers user, or nil if that is not yet known. It starts nothing.
 func (s *Server) Listing(user string) *Listing {
-	if owner := s.owner(user); owner != "" {
+	owner := s.owner(user)
+	if owner != "" {
 		if own := s.instance(owner).listing.Load(); own != nil {
 			return own
 		}
 	}
 	s.loadCached.Do(func() { s.common.Store(s.readCache()) })
-	return s.common.Load()
+	common := s.common.Load()
+	if owner != "" && common != nil && common.Personal {
+		return nil
+	}
+	return common
 }
 
 // relist reads and publishes the server's listing. announced is passed on even
@@ -158,6 +165,7 @@ func (in *instance) relist(ctx context.Context, conn connection, announced Lists
 	defer in.listingMu.Unlock()
 	listing, err := conn.list(ctx)
 	if err == nil {
+		listing.Personal = in.login.Made()
 		in.publish(ctx, listing, announced)
 	}
 	return err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/oauth"
 	"github.com/patchbay/patchbay/internal/wire"
 	"github.com/patchbay/patchbay/tool"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	Command func(*config.Server) (*exec.Cmd, error)
 	// Private are the files that a child in a sandbox never sees.
 	Private []string
+	// Logins holds each user's login to a remote server.
+	Logins *oauth.Keeper
 
 	// Mask hides secrets in what the server prints and in why it failed.
 	Mask func(string) string

@@ -1,0 +1,41 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/oauth"
+)
+
+// Challenge returns the header with which a remote server refuses a client that
+// has no login. It is nil if the server can be listed without one.
+func Challenge(ctx context.Context, cfg *config.Server, opts Options) (http.Header, error) {
+	s := New(cfg, Options{Version: opts.Version, Mask: opts.Mask})
+	defer s.Close()
+	err := s.Refresh(ctx, "")
+	if status, ok := errors.AsType[*StatusError](err); ok && oauth.Refusal(status.Code) {
+		return status.Header, nil
+	}
+	return nil, err
+}
+
+// Lister returns whose instance must be started to learn what the server offers user.
+// That is the one which belongs to no user, unless a login has a part in the answer.
+func (s *Server) Lister(user string) string {
+	if owner := s.owner(user); owner != "" && (s.instance(owner).login.Made() || s.instance("").login.Made()) {
+		return owner
+	}
+	return ""
+}
+
+// LoggedIn returns the users who have a login, and for whom the server has not been listed.
+func (s *Server) LoggedIn() (users []string) {
+	for _, value := range s.instances.Range {
+		if in := value.(*instance); s.Listing(in.user) == nil && in.login.Made() {
+			users = append(users, in.user)
+		}
+	}
+	return users
+}
