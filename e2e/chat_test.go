@@ -91,7 +91,7 @@ func TestChat(t *testing.T) {
 
 	w.press(`A long answer`, "Go", "Enter")
 	w.press(`A long answer\nCancelled.\n\n>`, "C-c")
-	w.press(`running fx_sleep…`, "Wait", "Enter")
+	w.press(`fx_sleep: 1…`, "Wait", "Enter")
 	w.press(`✗ fx_sleep .*\nCancelled.\n\n>`, "C-c")
 
 	w.press(`> /fx_greet`, "/fx_g", "Tab")

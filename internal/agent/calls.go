@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay/patchbay/internal/model"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/wire"
 )
 
 const (
@@ -95,7 +96,17 @@ func (t *turn) invoke(ctx context.Context, c model.Call) (call.Result, error) {
 	if _, err := rawjson.Parse(args); err != nil {
 		return nil, call.Errorf(call.Invalid, "The arguments are not a JSON object (%v), so the call was not run. They were: %s", err, text.Clip(c.Arguments, 200))
 	}
-	return t.converse(ctx, call.Tool(t.Caller, c.Name, args))
+	req := call.Tool(t.Caller, c.Name, args)
+	req.Meta = req.Meta.WithText(wire.MetaProgress, c.ID)
+	event := Event{Type: Progress, Step: t.step, CallID: c.ID, Name: c.Name}
+	req.Notify = func(m *wire.Message) {
+		if t.screen.TryLock() { // the server's other messages must not wait while the user is asked
+			defer t.screen.Unlock()
+			event.Text = call.Progress(m.Params)
+			t.Show(event)
+		}
+	}
+	return t.converse(ctx, req)
 }
 
 // checkProgress stops a model that keeps making one failing call. A change that

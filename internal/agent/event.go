@@ -35,14 +35,15 @@ type EventType string
 
 // The types of event.
 const (
-	Request EventType = "request" // the model is asked: Name, Messages, Tools
-	Text    EventType = "text"    // a piece of its reply: Text
-	Thought EventType = "thought" // a piece of its reasoning: Text
-	Retry   EventType = "retry"   // the pieces so far are void: Text says why
-	Reply   EventType = "reply"   // the whole reply: Text, Calls, Stop, Usage, Duration
-	Call    EventType = "call"    // a call starts: CallID, Name, Arguments
-	Result  EventType = "result"  // it ends: those, and Text, Images, Failed, Duration
-	Notice  EventType = "notice"  // something that the user should know: Text
-	Done    EventType = "done"    // the last event: the answer's Text, all Usage and Duration, Conversation
-	Failure EventType = "error"   // the last event in place of Done: Text says why
+	Request  EventType = "request"  // the model is asked: Name, Messages, Tools
+	Text     EventType = "text"     // a piece of its reply: Text
+	Thought  EventType = "thought"  // a piece of its reasoning: Text
+	Retry    EventType = "retry"    // the pieces so far are void: Text says why
+	Reply    EventType = "reply"    // the whole reply: Text, Calls, Stop, Usage, Duration
+	Call     EventType = "call"     // a call starts: CallID, Name, Arguments
+	Progress EventType = "progress" // its server says how far it is: CallID, Name, Text
+	Result   EventType = "result"   // it ends: CallID, Name, Arguments, Text, Images, Failed, Duration
+	Notice   EventType = "notice"   // something that the user should know: Text
+	Done     EventType = "done"     // the last event: the answer's Text, all Usage and Duration, Conversation
+	Failure  EventType = "error"    // the last event in place of Done: Text says why
 )

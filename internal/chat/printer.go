@@ -5,6 +5,7 @@ package chat
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,6 +79,10 @@ func (p *Printer) Show(e agent.Event) {
 		p.trace("step %d: call %s %s", e.Step, e.Name, text.Clip(text.OneLine(e.Arguments), tracedChars))
 		p.running = append(p.running, e.Name)
 		p.waitForCalls()
+	case agent.Progress:
+		if slices.Contains(p.running, e.Name) {
+			p.wait(e.Name + ": " + e.Text)
+		}
 	case agent.Result:
 		p.result(e)
 	case agent.Notice:
@@ -106,11 +111,8 @@ func (p *Printer) reply(e agent.Event) {
 }
 
 func (p *Printer) result(e agent.Event) {
-	for i, name := range p.running {
-		if name == e.Name {
-			p.running = append(p.running[:i], p.running[i+1:]...)
-			break
-		}
+	if i := slices.Index(p.running, e.Name); i >= 0 {
+		p.running = slices.Delete(p.running, i, i+1)
 	}
 	defer p.waitForCalls()
 	size := text.Size(int64(len(e.Text)))
@@ -208,7 +210,11 @@ func (p *Printer) waitForCalls() {
 func (p *Printer) wait(what string) {
 	if p.Pause(); p.drawable {
 		columns, _ := term.Size(p.steps)
-		fmt.Fprint(p.steps, p.faint(text.Head(term.Safe(text.OneLine(what)), columns/2-2)+"…"))
+		what = text.Head(term.Safe(text.OneLine(what)), columns)
+		for what != "" && term.Width(what) > columns-3 { // a line that wraps cannot be erased
+			what = text.HeadBytes(what, len(what)-1)
+		}
+		fmt.Fprint(p.steps, p.faint(what+"…"))
 		p.status = true
 	}
 }

@@ -27,7 +27,7 @@ func (a *app) request(ctx context.Context, g *gateway.Gateway, req *call.Request
 	defer status.clear()
 	if term.Drawable(a.stderr) {
 		req.Meta = req.Meta.WithText(wire.MetaProgress, "cli")
-		req.Notify = func(m *wire.Message) { status.set(req.Name + ": " + describeProgress(m.Params)) }
+		req.Notify = func(m *wire.Message) { status.set(req.Name + ": " + call.Progress(m.Params)) }
 	}
 	result, err := call.Converse(ctx, g, req, func(ctx context.Context, method string, params rawjson.Object) (rawjson.Object, error) {
 		status.clear()
@@ -37,14 +37,6 @@ func (a *app) request(ctx context.Context, g *gateway.Gateway, req *call.Request
 		err = fmt.Errorf("%w\nOr run this command again with --yes.", err)
 	}
 	return result, err
-}
-
-func describeProgress(params rawjson.Object) string {
-	done := string(params.Get("progress"))
-	if params.Has("total") {
-		done += " of " + string(params.Get("total"))
-	}
-	return done + " " + params.Text("message")
 }
 
 // refresh lists caller's servers anew, and warns of each that fails.

@@ -117,11 +117,17 @@ func (t *Terminal) fill(form rawjson.Object) (rawjson.Object, error) {
 func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, error) {
 	definition := rawjson.AsObject(field.Value)
 	alone := schema.Compile(rawjson.Object{}.WithText("type", "object").With("properties", rawjson.Object{field}.Value()).Value())
-	label, choices := cmp.Or(definition.Text("title"), field.Name), choicesOf(definition)
+	label, several := cmp.Or(definition.Text("title"), field.Name), definition.Text("type") == "array"
+	choices, legend := choicesOf(definition)
 	if description := definition.Text("description"); description != "" {
 		t.say(description)
 	}
-	if choices != nil {
+	for _, line := range legend {
+		t.say(line)
+	}
+	if several && choices != nil {
+		label += " (any of " + strings.Join(choices, ", ") + ")"
+	} else if choices != nil {
 		label += " (" + text.List(choices, "or") + ")"
 	}
 	if definition.Has("default") {
@@ -135,8 +141,11 @@ func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, er
 		case answer == "" && (!required || definition.Has("default")):
 			return definition.Get("default"), nil
 		case answer == "":
-			t.say("This needs an answer. Ctrl-C declines.")
+			t.say("This needs an answer. Ctrl-D declines.")
 			continue
+		}
+		if several && choices != nil {
+			answer = pickSeveral(answer, choices)
 		}
 		if answer = pick(answer, choices); definition.Text("type") == "boolean" && slices.Contains(choices, answer) {
 			return rawjson.Of(isYes(answer)), nil
@@ -145,7 +154,7 @@ func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, er
 		if err == nil {
 			return rawjson.AsObject(checked).Get(field.Name), nil
 		}
-		if choices != nil {
+		if choices != nil && !several {
 			t.say("Type " + text.List(choices, "or") + ", or the start of one.")
 		} else {
 			t.say(err.Error())
@@ -153,17 +162,37 @@ func (t *Terminal) field(field rawjson.Member, required bool) (rawjson.Value, er
 	}
 }
 
-func choicesOf(definition rawjson.Object) (choices []string) {
-	if definition.Text("type") == "boolean" {
-		return []string{"yes", "no"}
+// choicesOf returns the values that a field offers, and a line for each that has a title.
+func choicesOf(definition rawjson.Object) (choices, legend []string) {
+	switch definition.Text("type") {
+	case "boolean":
+		return []string{"yes", "no"}, nil
+	case "array":
+		definition = definition.Object("items")
 	}
+	titles := rawjson.AsArray(definition.Get("enumNames"))
 	for _, value := range rawjson.AsArray(definition.Get("enum")) {
 		choices = append(choices, rawjson.Plain(value))
 	}
-	for _, option := range rawjson.AsArray(definition.Get("oneOf")) {
-		choices = append(choices, rawjson.Plain(rawjson.AsObject(option).Get("const")))
+	for _, encoded := range slices.Concat(rawjson.AsArray(definition.Get("oneOf")), rawjson.AsArray(definition.Get("anyOf"))) {
+		option := rawjson.AsObject(encoded)
+		choices, titles = append(choices, rawjson.Plain(option.Get("const"))), append(titles, option.Get("title"))
 	}
-	return choices
+	for i, title := range titles[:min(len(titles), len(choices))] {
+		if title != nil {
+			legend = append(legend, "  "+choices[i]+": "+rawjson.Plain(title))
+		}
+	}
+	return choices, legend
+}
+
+// pickSeveral returns the list of what answer picks, between its commas.
+func pickSeveral(answer string, choices []string) string {
+	var picked []string
+	for part := range strings.SplitSeq(answer, ",") {
+		picked = append(picked, pick(strings.TrimSpace(part), choices))
+	}
+	return string(rawjson.Of(picked))
 }
 
 // pick returns the one choice that begins with answer, or else answer itself. To a confirmation, yes means once.
