@@ -40,12 +40,12 @@ func (a responsesAPI) body(e Endpoint, req Request, tools []rawjson.Value) rawjs
 		case m.Native != nil:
 			input = append(input, m.Native.Items...)
 		case m.Role == FromUser:
-			input = append(input, from(FromUser).With("content", a.content(m.Text, m.Images)).Value())
+			input = append(input, a.message(FromUser).With("content", a.content(m.Text, m.Images)).Value())
 		case m.Role == FromTool:
 			input = append(input, typed("function_call_output").WithText("call_id", ids[m.CallID]).With("output", a.content(resultText(m), m.Images)).Value())
 		default:
 			if !blank(m.Text) {
-				input = append(input, from(FromModel).WithText("content", m.Text).Value())
+				input = append(input, a.message(FromModel).WithText("content", m.Text).Value())
 			}
 			for _, call := range m.Calls {
 				input = append(input, typed("function_call").WithText("call_id", ids[call.ID]).WithText("name", call.Name).
@@ -55,6 +55,9 @@ func (a responsesAPI) body(e Endpoint, req Request, tools []rawjson.Value) rawjs
 	}
 	return body.With("input", rawjson.Array(input...))
 }
+
+// message states its type, which OpenAI infers and llama.cpp does not.
+func (responsesAPI) message(role Role) rawjson.Object { return from(role).WithText("type", "message") }
 
 func (responsesAPI) content(text string, images []Image) rawjson.Value {
 	if len(images) == 0 {

@@ -61,6 +61,8 @@ func (responses) read(body []byte) (*Request, error) {
 		var e entry
 		var err error
 		switch {
+		case item.Type == "" && item.Role == "assistant":
+			return nil, errors.New("the type of the item cannot be determined") // as llama.cpp has it
 		case item.Type == "reasoning":
 			if item.Encrypted == "" {
 				return nil, fmt.Errorf("item %s not found: items are not persisted when store is false", item.ID)
