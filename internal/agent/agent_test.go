@@ -221,7 +221,7 @@ func TestAShrunkenResultCanBeRead(t *testing.T) {
 	if ref == nil {
 		t.Fatal("the model got no reference")
 	}
-	result, err := r.Gateway.Handle(t.Context(), call.Tool(r.Caller, paging.MoreTool, rawjson.Of(paging.MoreArgs{Ref: string(ref[1]), Find: "needle"})))
+	result, err := r.Gateway.Handle(t.Context(), call.Tool(r.Caller, call.MoreTool, rawjson.Of(paging.MoreArgs{Ref: string(ref[1]), Find: "needle"})))
 	if must(t, err); !strings.Contains(call.Text(result), "the needle") {
 		t.Errorf("got %s", result.Value())
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/model"
-	"github.com/patchbay/patchbay/internal/paging"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -84,9 +84,9 @@ func (t *turn) isLastReply(i int) bool {
 
 func (t *turn) reference(ctx context.Context, m model.Message) string {
 	way := "Call the tool again if you need it."
-	if len(m.Images) == 0 && t.tools.has(paging.MoreTool) {
+	if len(m.Images) == 0 && t.tools.has(call.MoreTool) {
 		if ref, err := t.Gateway.Pager().Keep(ctx, t.Caller.User, m.Text, referencePageChars); err == nil {
-			way = fmt.Sprintf("Read or search it with %s, ref %q.", paging.MoreTool, ref)
+			way = fmt.Sprintf("Read or search it with %s, ref %q.", call.MoreTool, ref)
 		}
 	}
 	return fmt.Sprintf("%s\n[The rest of this result was removed to save room. %s]", text.Clip(m.Text, keptChars), way)

@@ -17,8 +17,17 @@ const (
 	AnyTool    = "patchbay_call"
 )
 
+// The gateway's tools that read on in a paged result, and make many calls at once.
+const (
+	MoreTool  = "patchbay_more"
+	BatchTool = "patchbay_batch"
+)
+
 // IsSearchTool reports whether name is [SearchTool], [ReadTool] or [AnyTool].
 func IsSearchTool(name string) bool { return name == SearchTool || name == ReadTool || name == AnyTool }
+
+// IsOwnTool reports whether name is one of the gateway's own tools, which no server's tool may take.
+func IsOwnTool(name string) bool { return IsSearchTool(name) || name == MoreTool || name == BatchTool }
 
 // A Target is a tool, prompt, resource or task of one server. It is never changed.
 type Target struct {

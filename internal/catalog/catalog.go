@@ -107,7 +107,7 @@ func (c *Catalog) name(sources []Source, subject call.Subject, of func(*upstream
 			continue
 		}
 		for _, definition := range of(source.Listing) {
-			if claim := (claim{source.Config.Name, source.Config.NamePrefix(), definition.Text("name")}); claim.name != "" && !seen[claim] {
+			if claim := (claim{source.Config.Name, source.Config.NamePrefix(), definition.Text("name"), source.Own}); claim.name != "" && !seen[claim] {
 				claims, items, seen[claim] = append(claims, claim), append(items, item{i, definition}), true
 			}
 		}

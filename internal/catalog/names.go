@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/patchbay/patchbay/internal/call"
 )
 
 // MaxName is the length of the longest public name. Hosts add a prefix of their own, and allow about 64.
@@ -42,7 +44,10 @@ func Glob(prefix, pattern string) string {
 }
 
 // A claim is something that needs a public name.
-type claim struct{ server, prefix, name string }
+type claim struct {
+	server, prefix, name string
+	own                  bool // it is the gateway's
+}
 
 // publicNames gives each claim a valid name of its own. A name that is valid as
 // it stands comes first, then one that only loses punctuation. Any other, and
@@ -64,7 +69,7 @@ func publicNames(claims []claim) []string {
 				sum := sha256.Sum256([]byte(c.server + "\x00" + c.name + strings.Repeat("\x00", pass-2)))
 				name = name[:min(len(name), MaxName-9)] + "_" + hex.EncodeToString(sum[:4])
 			}
-			if name != "" && len(name) <= MaxName && !taken[name] {
+			if name != "" && len(name) <= MaxName && !taken[name] && (c.own || !call.IsOwnTool(name)) {
 				names[i], taken[name] = name, true
 				left--
 			}

@@ -16,23 +16,31 @@ func TestPublicNamesAreValidAndUnique(t *testing.T) {
 		var claims []claim
 		for range 30 {
 			server := draw()
-			if c := (claim{server, []string{server, ""}[random.IntN(2)], draw()}); !slices.Contains(claims, c) {
+			if c := (claim{server, []string{server, ""}[random.IntN(2)], draw(), false}); !slices.Contains(claims, c) {
 				claims = append(claims, c)
 			}
 		}
 		names := publicNames(claims)
 		for i, name := range names {
 			if !valid.MatchString(name) || slices.Index(names, name) != i || !MayName(claims[i].prefix, name) {
-				t.Fatalf("%q is called %q", claims[i], name)
+				t.Fatalf("%v is called %q", claims[i], name)
 			}
 		}
 	}
 }
 
 func TestANewToolDoesNotRenameTheOthers(t *testing.T) {
-	claims := []claim{{"s", "s", "查询"}, {"s", "s", "a_b"}, {"s", "s", strings.Repeat("x", 100)}}
-	more := append([]claim{{"s", "s", "删除"}, {"s", "s", "a.b"}, {"s", "s", strings.Repeat("x", 101)}}, claims...)
+	of := func(name string) claim { return claim{server: "s", prefix: "s", name: name} }
+	claims := []claim{of("查询"), of("a_b"), of(strings.Repeat("x", 100))}
+	more := append([]claim{of("删除"), of("a.b"), of(strings.Repeat("x", 101))}, claims...)
 	if before, after := publicNames(claims), publicNames(more)[3:]; !slices.Equal(before, after) {
 		t.Errorf("%q became %q", before, after)
+	}
+}
+
+// Rules for "*" do not cover the gateway's own tools, so a server must not pass for one.
+func TestNoServerTakesTheNameOfAnOwnTool(t *testing.T) {
+	if name := publicNames([]claim{{server: "s", name: "patchbay_more"}})[0]; name == "patchbay_more" {
+		t.Error("it did")
 	}
 }

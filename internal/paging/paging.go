@@ -18,9 +18,6 @@ import (
 	"github.com/patchbay/patchbay/internal/text"
 )
 
-// MoreTool is the public name of the tool that reads on.
-const MoreTool = "patchbay_more"
-
 // Lifetime is how long a paged result is kept, unless newer ones need its room.
 const Lifetime = time.Hour
 
@@ -89,7 +86,7 @@ func (p *Pager) Page(next call.Handler) call.Handler {
 	})
 }
 
-// Keep stores text that user can then read through [MoreTool], in pages of pageChars.
+// Keep stores text that user can then read through [call.MoreTool], in pages of pageChars.
 func (p *Pager) Keep(ctx context.Context, user, whole string, pageChars int) (ref string, err error) {
 	ref = newRef()
 	return ref, p.save(ctx, ref, user, whole, utf8.RuneCountInString(whole), pageChars)
@@ -103,5 +100,5 @@ func footer(ref string, offset int, page string, total int) rawjson.Value {
 		return call.TextBlock(fmt.Sprintf("[Characters %d to %d of %d: the end.]", offset, end, total))
 	}
 	return call.TextBlock(fmt.Sprintf(`[Characters %d to %d of %d. Read on with %s {"ref":%q,"offset":%d}, or give it "find" to search the whole.]`,
-		offset, end, total, MoreTool, ref, end))
+		offset, end, total, call.MoreTool, ref, end))
 }

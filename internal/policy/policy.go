@@ -76,7 +76,7 @@ func (r *rule) covers(who tool.Identity, subject call.Subject, name string) bool
 		return matchesText(r.names[subject], name, r.restricts())
 	}
 	// A rule for "*" judges the call that these carry. Judging them too would ask twice, or shut out what is allowed.
-	if subject == call.Tools && call.IsSearchTool(name) {
+	if subject == call.Tools && call.IsOwnTool(name) {
 		return r.own.Match(name)
 	}
 	return r.names[subject].Match(name)
