@@ -130,8 +130,10 @@ func hostOrFile(args []string, file string) (host *hosts.Host, path string, err 
 	if err != nil {
 		return nil, "", err
 	}
-	if _, err := os.Stat(path); os.IsNotExist(err) {
+	if info, err := os.Stat(path); os.IsNotExist(err) {
 		return nil, "", usagef("%s does not exist. Give the path of the config, as a FILE or after --file.", path)
+	} else if err == nil && info.IsDir() {
+		return nil, "", usagef("%s is a folder. Give the path of the config in it.", path)
 	}
 	return host, path, nil
 }

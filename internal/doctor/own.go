@@ -49,7 +49,7 @@ func (x *exam) startOwn(ctx context.Context, g *gateway.Gateway, caller *call.Ca
 		}
 	}
 	x.start(ctx, p, func(ctx context.Context) (upstream.Status, error) {
-		err := g.Refresh(ctx, caller, p.name)[p.name]
+		err := g.Verify(ctx, caller, p.name)[p.name]
 		status, _ := g.Status(caller, p.name)
 		return status, err
 	})

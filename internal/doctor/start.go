@@ -44,6 +44,8 @@ func (x *exam) diagnose(ctx context.Context, p *patient, err error) *Finding {
 		return explained("config", err)
 	case step == upstream.StepLaunch:
 		return x.launchFault(p, err)
+	case p.server.Builtin != "":
+		return explained("start", err)
 	case mismatch != nil:
 		return x.versionFault(p, mismatch)
 	case refused && step == upstream.StepList:

@@ -52,7 +52,7 @@ func (x *exam) badSchemas(p *patient) *Finding {
 		return nil
 	}
 	return fault("tools", "one schema makes %s drop all of this server's tools.", x.title()).because(some(bad)).
-		fix("Have the server write an object, such as {} for true. Or run `patchbay install %s --move`: Patchbay rewrites it.", x.Host.Name)
+		fix("Have the server's maker correct it. For a schema that is true, `patchbay install %s --move` also works: Patchbay writes {}.", x.Host.Name)
 }
 
 func (x *exam) refusedUnattended(p *patient) *Finding {

@@ -23,7 +23,7 @@ func (p *Plan) suggestBuiltin(s *config.Server) {
 	line := s.Command + " " + strings.Join(s.Args, " ")
 	for _, r := range replacements {
 		if slices.ContainsFunc(r.packages, func(name string) bool { return strings.Contains(line, name) }) {
-			p.note("The built-in %[1]s server can replace %[2]s, with nothing to install: patchbay add %[2]s --replace --builtin %[1]s%[3]s", r.kind, s.Name, r.keys)
+			p.note("The built-in %[1]s server can replace %[2]s, with nothing to install. It is read-only without write=true: patchbay add %[2]s --replace --builtin %[1]s%[3]s", r.kind, s.Name, r.keys)
 		}
 	}
 }

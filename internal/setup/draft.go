@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/patchbay/patchbay/internal/edit"
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -91,8 +92,8 @@ func (d *draft) revert(u undo) (kept [][]string, err error) {
 			kept = append(kept, s.Key)
 		}
 	}
-	if kept == nil { // a server that stays needs its rules
-		for _, paragraph := range u.Paragraphs {
+	for _, paragraph := range u.Paragraphs {
+		if kept == nil || !strings.Contains(paragraph, `action = "confirm"`) { // a server that stays must not lose a guard
 			d.Cut(paragraph)
 		}
 	}

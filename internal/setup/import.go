@@ -46,7 +46,7 @@ func (p *Plan) arrivals(h *hosts.Host, doc *config.Document) ([]*arrival, error)
 func obstacle(h *hosts.Host, e *hosts.Entry) string {
 	switch key := e.HostOnly(); {
 	case e.Err != nil:
-		return e.Err.Error()
+		return strings.ReplaceAll(e.Err.Error(), "\n", ". ")
 	case e.Nested():
 		return "it belongs to the project " + e.Project
 	case e.Extension():

@@ -149,7 +149,7 @@ func (p *Plan) ask(ctx context.Context, names ...string) (map[string]*answer, er
 	g := gateway.New(p.opts.Options, cfg)
 	defer g.Close()
 	caller := &call.Caller{Door: "cli", OwnSearch: true}
-	failed, answers := g.Refresh(ctx, caller, slices.Compact(slices.Sorted(slices.Values(names)))...), map[string]*answer{}
+	failed, answers := g.Verify(ctx, caller, slices.Compact(slices.Sorted(slices.Values(names)))...), map[string]*answer{}
 	for _, name := range names {
 		answers[name] = &answer{err: failed[name]}
 	}
