@@ -44,8 +44,6 @@ func (x *exam) diagnose(ctx context.Context, p *patient, err error) *Finding {
 		return explained("config", err)
 	case step == upstream.StepLaunch:
 		return x.launchFault(p, err)
-	case p.server.Builtin != "":
-		return explained("start", err)
 	case mismatch != nil:
 		return x.versionFault(p, mismatch)
 	case refused && step == upstream.StepList:
@@ -54,6 +52,8 @@ func (x *exam) diagnose(ctx context.Context, p *patient, err error) *Finding {
 		return fault("handshake", "it refuses the handshake.").because(err.Error()).fix("Check its own settings, and that it speaks a revision of MCP that %s does.", x.title())
 	case errors.Is(err, upstream.ErrStartTimeout):
 		return x.timeoutFault(p)
+	case p.server.Builtin != "":
+		return explained("start", err)
 	case p.server.URL != "":
 		return x.remoteFault(ctx, p, err)
 	}
@@ -95,7 +95,7 @@ func (x *exam) timeoutFault(p *patient) *Finding {
 	program := strings.TrimSuffix(filepath.Base(p.server.Command), filepath.Ext(p.server.Command))
 	f := fault("start", "it did not answer within %s.", waited).because(p.output())
 	switch {
-	case p.server.URL != "":
+	case p.server.Command == "":
 		return f.fix("Check the address, and any VPN, firewall or proxy on the way. %s", more)
 	case slices.Contains([]string{"npx", "uvx", "bunx", "pnpx", "pipx"}, program):
 		f.Cause += " " + program + " downloads the package at its first run, which can take longer than that."
