@@ -45,7 +45,7 @@ func soak(t *testing.T, calls int) {
 	check(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
-	go func() { served <- (&serve.Server{Gateway: g}).HTTP(ctx, listener, new(auth.Gate).Admit) }()
+	go func() { served <- (&serve.Server{Gateway: g}).HTTP(ctx, listener, new(auth.Gate)) }()
 	url := "http://" + listener.Addr().String() + "/mcp"
 
 	var made, cut atomic.Int64

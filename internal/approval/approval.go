@@ -67,7 +67,7 @@ type Desk struct {
 
 // digest identifies a call, whatever the spacing or key order of its arguments.
 func (d *Desk) digest(req *call.Request) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d %s", d.Config.File, req.Method, req.Target.Name, req.Class, rawjson.Canonical(req.Args)))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d %s", d.Config.Scope(), req.Method, req.Target.Name, req.Class, rawjson.Canonical(req.Args)))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -109,13 +109,16 @@ func (d *Desk) redeemParked(ctx context.Context, req *call.Request) (Choice, err
 }
 
 // park returns the id under which the call waits, which is the same if it already does.
-func (d *Desk) park(ctx context.Context, req *call.Request, reason string) (string, error) {
-	id, err := first(store.Column[string](ctx, d.Store, `SELECT id FROM approvals WHERE digest = ? AND who = ? AND expires > ? AND state = 'waiting'`,
-		d.digest(req), req.Caller.User, time.Now().UnixMicro()))
-	if id != "" || err != nil {
-		return id, err
-	}
-	return d.add(ctx, req, waiting, reason)
+func (d *Desk) park(ctx context.Context, req *call.Request, reason string) (id string, err error) {
+	err = d.Store.InTurn(ctx, func(ctx context.Context) error {
+		id, err = first(store.Column[string](ctx, d.Store, `SELECT id FROM approvals WHERE digest = ? AND who = ? AND expires > ? AND state = 'waiting'`,
+			d.digest(req), req.Caller.User, time.Now().UnixMicro()))
+		if id == "" && err == nil {
+			id, err = d.add(ctx, req, waiting, reason)
+		}
+		return err
+	})
+	return id, err
 }
 
 func first[T any](rows []T, err error) (row T, _ error) {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/config"
@@ -28,6 +29,8 @@ const (
 type Recorder struct {
 	store *store.Store
 	keep  func() config.Record
+	// observer is told of each call as it ends.
+	observer atomic.Pointer[func(*Record)]
 
 	mu     sync.Mutex
 	room   *sync.Cond
@@ -52,6 +55,9 @@ func NewRecorder(s *store.Store, keep func() config.Record) *Recorder {
 	go rec.run()
 	return rec
 }
+
+// Observe has f called with the record of each call as it ends. f must be quick, and must not keep the record.
+func (rec *Recorder) Observe(f func(*Record)) { rec.observer.Store(&f) }
 
 // Print records a line that a server printed.
 func (rec *Recorder) Print(user, server, line string) {
@@ -115,7 +121,8 @@ func (rec *Recorder) run() {
 			continue
 		}
 		ctx := context.Background()
-		err := rec.store.Atomically(ctx, func(ctx context.Context) error { return rec.write(ctx, batch) })
+		// In turn, so that ids grow in the order of commits, on which a Tail relies.
+		err := rec.store.InTurn(ctx, func(ctx context.Context) error { return rec.write(ctx, batch) })
 		for _, e := range batch {
 			if e.committed != nil {
 				e.committed <- err

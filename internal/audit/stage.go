@@ -98,6 +98,9 @@ func (rec *Recorder) Record(mask func() *secret.Masker) call.Stage {
 			if r.Outcome, r.Error = outcome(result, err); err == nil {
 				r.Size = int64(result.Size())
 			}
+			if observe := rec.observer.Load(); observe != nil {
+				(*observe)(r)
+			}
 			rec.add(entry{call: r})
 			return result, err
 		})

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -35,11 +37,15 @@ type Verifier struct {
 	Owner string
 	// Tokens, if it has a store, are the team's.
 	Tokens Tokens
+	// Provider, if not nil, vouches for team members too.
+	Provider *Provider
 
 	checking singleflight.Group
-	mu       sync.RWMutex
-	passes   map[digest]pass
-	sweepAt  int
+	// warned is when a failure to check a token was last logged, in Unix seconds.
+	warned  atomic.Int64
+	mu      sync.RWMutex
+	passes  map[digest]pass
+	sweepAt int
 }
 
 // A pass is what a token has proved.
@@ -47,10 +53,16 @@ type pass struct {
 	who tool.Identity
 	// expires is zero for never. After recheck the token must prove itself again.
 	expires, recheck time.Time
+	// at, if not nil, says whether the token is good for a path.
+	at func(path string) error
 }
 
 // Identify returns whose token this is. The owner's identity is empty.
 func (v *Verifier) Identify(ctx context.Context, token string) (tool.Identity, error) {
+	return v.identify(ctx, token, mcpPath)
+}
+
+func (v *Verifier) identify(ctx context.Context, token, path string) (tool.Identity, error) {
 	switch {
 	case token == "":
 		return tool.Identity{}, refusal("is missing")
@@ -63,6 +75,10 @@ func (v *Verifier) Identify(ctx context.Context, token string) (tool.Identity, e
 		return tool.Identity{}, err
 	case !p.expires.IsZero() && !time.Now().Before(p.expires):
 		return tool.Identity{}, refusal("has expired")
+	case p.at != nil:
+		if err := p.at(path); err != nil {
+			return tool.Identity{}, err
+		}
 	}
 	return p.who, nil
 }
@@ -81,6 +97,8 @@ func (v *Verifier) pass(ctx context.Context, token string) (pass, error) {
 			p, err := v.verify(ctx, token, d)
 			if err == nil {
 				v.remember(d, p)
+			} else if !errors.Is(err, ErrRefused) {
+				v.warn(err)
 			}
 			return p, err
 		})
@@ -96,7 +114,18 @@ func (v *Verifier) verify(ctx context.Context, token string, d digest) (pass, er
 	if strings.HasPrefix(token, tokenPrefix) && v.Tokens.Store != nil {
 		return v.Tokens.verify(ctx, d)
 	}
+	if v.Provider != nil {
+		return v.Provider.verify(ctx, token)
+	}
 	return pass{}, refusal("is wrong")
+}
+
+// warn logs what callers are not told, now and then.
+func (v *Verifier) warn(err error) {
+	const quietSeconds = 30
+	if now, last := time.Now().Unix(), v.warned.Load(); now-last >= quietSeconds && v.warned.CompareAndSwap(last, now) {
+		slog.Warn(fmt.Sprintf("tokens cannot be checked, so their requests are refused: %v", err))
+	}
 }
 
 func (v *Verifier) remember(d digest, p pass) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -35,8 +36,14 @@ func (a *app) serveCommand() *cobra.Command {
 			"A server starts at its first call, and an edit of the config takes effect at once.",
 		Example: `  patchbay serve --host codex
   patchbay serve --only github,files
-  patchbay serve --http 8931`,
+  patchbay serve --http 8931
+  patchbay serve --http 0.0.0.0:8931 --json   # for a team; needs [team] in the config`,
 		Args: cobra.NoArgs,
+		PreRun: func(*cobra.Command, []string) {
+			if a.json {
+				slog.SetDefault(slog.New(slog.NewJSONHandler(a.stderr, nil)))
+			}
+		},
 		RunE: a.withGateway(o.run),
 	}
 	flags := cmd.Flags()
@@ -49,9 +56,6 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (o *serveOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) error {
-	if o.json {
-		slog.SetDefault(slog.New(slog.NewJSONHandler(o.stderr, nil)))
-	}
 	terms, err := o.terms()
 	if err != nil {
 		return err
@@ -109,27 +113,51 @@ func loopbackByDefault(address string) string {
 	return address
 }
 
-func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) error {
-	address := loopbackByDefault(o.address)
-	if !auth.IsLoopback(address) {
-		return usagef("%s can be reached from other machines, which needs team authentication. Use a loopback address, such as 127.0.0.1:8931.", address)
+// gate returns the gate of the HTTP door, and what to tell its clients.
+func (o *serveOptions) gate(g *gateway.Gateway) (gate *auth.Gate, advice string, err error) {
+	gate = &auth.Gate{Team: g.Config().Team}
+	var provider *auth.Provider
+	if err = gate.Team.Err; err == nil {
+		provider, err = auth.NewProvider(gate.Team)
 	}
-	gate, advice := new(auth.Gate), "Any program on this machine may use it."
-	if !o.noAuth {
-		opts, err := o.locate()
-		if err != nil {
-			return err
+	if err != nil {
+		return nil, "", usagef("[team] in %s cannot be used: %w.", g.Config().File, err)
+	}
+	if o.noAuth {
+		return gate, "Any program on this machine may use it.", nil
+	}
+	opts, err := o.locate()
+	if err != nil {
+		return nil, "", err
+	}
+	gate.Verifier = &auth.Verifier{Tokens: auth.Tokens{Store: g.Store()}, Provider: provider}
+	gate.Verifier.Owner, err = auth.OwnerToken(opts.Vault)
+	return gate, "Clients need a bearer token: `patchbay token` prints yours, and `patchbay token create USER` makes a team member's.", err
+}
+
+func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) error {
+	gate, advice, err := o.gate(server.Gateway)
+	if err != nil {
+		return err
+	}
+	address := loopbackByDefault(o.address)
+	if err := gate.CheckAddress(address); err != nil {
+		return usagef("%w.", err)
+	}
+	var secure *tls.Config
+	if team := gate.Team; team.TLSCert != "" {
+		if secure, err = auth.TLS(team.TLSCert, team.TLSKey); err != nil {
+			return usagef("%w.", err)
 		}
-		gate.Verifier = &auth.Verifier{Tokens: auth.Tokens{Store: server.Gateway.Store()}}
-		if gate.Verifier.Owner, err = auth.OwnerToken(opts.Vault); err != nil {
-			return err
-		}
-		advice = "Clients need the bearer token that `patchbay token` prints."
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return usagef("%w. Give --http a free port, or HOST:PORT.", err)
 	}
-	slog.Info(fmt.Sprintf("serving http://%s/mcp  %s", listener.Addr(), advice))
-	return server.HTTP(ctx, listener, gate.Admit)
+	scheme := "http"
+	if secure != nil {
+		scheme, listener = "https", tls.NewListener(listener, secure)
+	}
+	slog.Info(fmt.Sprintf("serving %s://%s/mcp  %s", scheme, listener.Addr(), advice))
+	return server.HTTP(ctx, listener, gate)
 }

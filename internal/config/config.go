@@ -39,6 +39,12 @@ type Config struct {
 	AlwaysShow Globs `json:"always_show"`
 	// Embeddings, if not nil, makes tool search rank by meaning as well as by words.
 	Embeddings *Embeddings `json:"embeddings"`
+
+	// Store, if not "", is the URL of the PostgreSQL database that takes the place of the SQLite file.
+	Store string `json:"store"`
+	// MaxProcesses caps the child servers that run at once. 0 is no limit.
+	MaxProcesses int  `json:"max_processes"`
+	Team         Team `json:"team"`
 }
 
 // Model says which model the agent uses.
@@ -85,8 +91,9 @@ type Record struct {
 
 func defaults() *Config {
 	return &Config{
-		PageChars: DefaultPageChars,
-		MaxTools:  DefaultMaxTools,
-		Record:    Record{KeepDays: 30, KeepCalls: 1_000_000},
+		PageChars:    DefaultPageChars,
+		MaxTools:     DefaultMaxTools,
+		MaxProcesses: DefaultMaxProcesses,
+		Record:       Record{KeepDays: 30, KeepCalls: 1_000_000},
 	}
 }

@@ -133,6 +133,12 @@ func (src Source) lookup(reference string) (string, error) {
 	if secret, ok := strings.CutPrefix(name, "secret:"); ok && src.Secret != nil {
 		return src.Secret(secret)
 	}
+	if secret, ok := strings.CutPrefix(name, userSecretPrefix); ok {
+		return src.userSecret(secret)
+	}
+	if reference == userVariable {
+		return src.userName()
+	}
 	if file, ok := strings.CutPrefix(name, "file:"); ok {
 		return readValue(file)
 	}
@@ -189,6 +195,7 @@ func (c *Config) Variables() []string {
 		LookupEnv: func(name string) (string, bool) { names = append(names, name); return "-", true },
 		Secret:    func(string) (string, error) { return "-", nil },
 	}
+	_, _ = src.expandText(c.Store)
 	if c.Embeddings != nil {
 		_ = src.expand(new(*c.Embeddings))
 	}

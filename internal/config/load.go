@@ -27,6 +27,9 @@ type Source struct {
 	Secret func(name string) (string, error)
 	// KeepTilde leaves a leading ~ as it is, as hosts do.
 	KeepTilde bool
+
+	// member is the team member for whom a table is resolved, or nil for the owner.
+	member *member
 }
 
 // Load reads the config and expands its variables. A fault in the file is an
@@ -48,13 +51,19 @@ func (src Source) LoadText(data []byte) (*Config, error) {
 	if cfg.Servers == nil {
 		cfg.Servers = DefaultServers()
 	}
+	if err := src.resolveStore(cfg); err != nil {
+		return nil, err
+	}
+	cfg.Team.Err = src.resolveTeam(&cfg.Team)
 	cfg.Model.Err = src.expand(&cfg.Model)
 	if err := src.resolveEmbeddings(cfg.Embeddings); err != nil {
 		cfg.Embeddings, cfg.Warnings = nil, append(cfg.Warnings, "tools are ranked by their words alone, because [embeddings] cannot be used: "+err.Error())
 	}
 	for name, server := range cfg.Servers {
 		if server.On() {
-			server.Err = src.Resolve(server)
+			if server.Err = server.keepTemplate(); server.Err == nil {
+				server.Err = src.Resolve(server)
+			}
 		}
 		if server.Builtin == "files" && server.Roots == nil {
 			if dir, err := os.Getwd(); err != nil || TooBroad(dir) {

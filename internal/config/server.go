@@ -20,6 +20,8 @@ type Server struct {
 	Name string `json:"-"`
 	// Err says why this server alone cannot be used, such as an unset variable.
 	Err error `json:"-"`
+	// template is the table as it is written, if it differs for each user.
+	template *Server
 
 	// Description says what the server is for, to a model that has to search for its tools.
 	Description string `json:"description,omitzero"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/wire"
 )
 
 type batchArgs struct {
@@ -32,7 +33,7 @@ func (s *state) batch(ctx context.Context, req *call.Request, in batchArgs) (cal
 	for i, c := range in.Calls {
 		running.Go(func() {
 			inner := call.Tool(req.Caller, c.Tool, c.Arguments)
-			inner.Via, inner.ReadOnly = req.Name, true
+			inner.Via, inner.ReadOnly, inner.Meta = req.Name, true, wire.Trace(req.Meta)
 			result, err := call.Converse(ctx, s.gateway, inner, nil)
 			if err != nil {
 				result = call.Failure(err)

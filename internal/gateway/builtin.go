@@ -22,13 +22,18 @@ import (
 type constructor = func(context.Context) (*tool.Server, error)
 
 // private returns Patchbay's own files, which no server may be given.
-func (g *Gateway) private() []string {
-	return []string{g.opts.Source.File, g.opts.Home.Config, g.opts.Home.State, g.opts.Home.Cache}
+func (s *state) private() []string {
+	opts := s.gateway.opts
+	own := []string{opts.Source.File, opts.Home.Config, opts.Home.State, opts.Home.Cache}
+	if key := s.cfg.Team.TLSKey; key != "" {
+		own = append(own, key)
+	}
+	return own
 }
 
 // builtins has a constructor for each kind of built-in, given its table.
-func (g *Gateway) builtins(t *config.Server) map[string]constructor {
-	home, private := g.opts.Home, g.private()
+func (g *Gateway) builtins(t *config.Server, private []string) map[string]constructor {
+	home := g.opts.Home
 	return map[string]constructor{
 		"system": func(context.Context) (*tool.Server, error) { return system.New(), nil }, //nolint:unparam // It has the type of the others.
 
@@ -66,9 +71,9 @@ func (g *Gateway) builtins(t *config.Server) map[string]constructor {
 // Patchbay itself defines it. Such a listing is neither cached nor pinned.
 func listsForFree(t *config.Server) bool { return t.Builtin != "" && t.Builtin != "openapi" }
 
-func (g *Gateway) builtin(t *config.Server) constructor {
+func (g *Gateway) builtin(t *config.Server, private []string) constructor {
 	return func(ctx context.Context) (*tool.Server, error) {
-		all := g.builtins(t)
+		all := g.builtins(t, private)
 		if build := all[t.Builtin]; build != nil {
 			return build(ctx)
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/patchbay/patchbay/internal/pin"
 	"github.com/patchbay/patchbay/internal/secret"
 	"github.com/patchbay/patchbay/internal/store"
+	"github.com/patchbay/patchbay/internal/upstream"
 )
 
 // Options say where a gateway finds its config and keeps its state.
@@ -38,6 +39,7 @@ type Gateway struct {
 	recorder *audit.Recorder
 	pager    *paging.Pager
 	logins   *oauth.Keeper
+	places   upstream.Places
 
 	// ctx ends at Close, which waits for background.
 	ctx        context.Context
@@ -70,6 +72,9 @@ func New(opts Options, cfg *config.Config) *Gateway { return newGateway(opts, cf
 
 func newGateway(opts Options, cfg *config.Config, files filesStamp) *Gateway {
 	g := &Gateway{opts: opts, store: store.At(filepath.Join(opts.Home.State, "patchbay.db")), watchers: map[*watcher]bool{}}
+	if cfg.Store != "" {
+		g.store = store.InPostgres(cfg.Store)
+	}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.recorder = audit.NewRecorder(g.store, func() config.Record { return g.Config().Record })
 	g.pager = &paging.Pager{Store: g.store}
@@ -142,6 +147,12 @@ func (g *Gateway) Pager() *paging.Pager { return g.pager }
 // Store returns the store, which opens at its first use.
 func (g *Gateway) Store() *store.Store { return g.store }
 
+// Observe has f called with the record of each call as it ends. f must be quick, and must not keep the record.
+func (g *Gateway) Observe(f func(*audit.Record)) { g.recorder.Observe(f) }
+
+// Processes returns how many child servers are running.
+func (g *Gateway) Processes() int { return g.places.Taken() }
+
 // Masker returns the masker of all known secrets, for text that does not come from the call path.
 func (g *Gateway) Masker() *secret.Masker { return g.state().masker() }
 
@@ -149,14 +160,14 @@ func (g *Gateway) Masker() *secret.Masker { return g.state().masker() }
 func (g *Gateway) Approvals() *approval.Desk { return g.state().desk }
 
 // Pins returns the board of approved tool definitions.
-func (g *Gateway) Pins() pin.Board { return pin.Board{Store: g.store, Config: g.Config().File} }
+func (g *Gateway) Pins() pin.Board { return pin.Board{Store: g.store, Config: g.Config().Scope()} }
 
 // ApproveChange accepts a tool's new definition, and lets it take effect.
 func (g *Gateway) ApproveChange(ctx context.Context, change pin.Change) error {
 	if err := g.Pins().Approve(ctx, change); err != nil {
 		return err
 	}
-	if server := g.state().servers[change.Server]; server != nil {
+	for _, server := range g.state().allServers() {
 		server.Revet(ctx)
 	}
 	return nil

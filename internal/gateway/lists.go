@@ -60,8 +60,9 @@ func (s *state) inView(caller *call.Caller) []string {
 func (s *state) awaitListings(ctx context.Context, caller *call.Caller, patience time.Duration) {
 	var attempts []*listingAttempt
 	for _, name := range s.inView(caller) {
-		if listing := s.servers[name].Listing(caller.User); listing == nil || listing.Stale {
-			attempts = append(attempts, s.gateway.list(s.servers[name], s.servers[name].Lister(caller.User)))
+		server, _ := s.serverFor(name, caller.User)
+		if listing := server.Listing(caller.User); listing == nil || listing.Stale {
+			attempts = append(attempts, s.gateway.list(server, server.Lister(caller.User)))
 		}
 	}
 	for _, attempt := range attempts {
@@ -114,7 +115,7 @@ func (s *state) refresh(ctx context.Context, caller *call.Caller, names []string
 	for _, name := range names {
 		refreshing.Go(func() {
 			err := call.Errorf(call.NotFound, "there is no enabled server %q in %s.", name, s.cfg.File)
-			if server := s.servers[name]; server != nil {
+			if server, _ := s.serverFor(name, caller.User); server != nil {
 				err = server.Refresh(ctx, caller.User)
 			}
 			if err != nil {
@@ -130,7 +131,7 @@ func (s *state) refresh(ctx context.Context, caller *call.Caller, names []string
 
 // Status reports on one server as caller has it, without starting it.
 func (g *Gateway) Status(caller *call.Caller, name string) (upstream.Status, bool) {
-	if server := g.state().servers[name]; server != nil {
+	if server, _ := g.state().serverFor(name, caller.User); server != nil {
 		return server.Status(caller.User), true
 	}
 	return upstream.Status{}, false
@@ -138,7 +139,9 @@ func (g *Gateway) Status(caller *call.Caller, name string) (upstream.Status, boo
 
 // RootsChanged tells the servers that caller has used that its roots have changed.
 func (g *Gateway) RootsChanged(ctx context.Context, caller *call.Caller) {
-	for _, server := range g.state().servers {
+	s := g.state()
+	for _, name := range s.names {
+		server, _ := s.serverFor(name, caller.User)
 		server.RootsChanged(ctx, caller)
 	}
 }
@@ -164,7 +167,7 @@ func (s *state) shelf(caller *call.Caller) *shelf {
 	}
 	sources := []catalog.Source{s.ownSource(caller)}
 	for _, name := range s.names {
-		table, server := s.cfg.Servers[name], s.servers[name]
+		server, table := s.serverFor(name, caller.User)
 		sources = append(sources, catalog.Source{
 			Config: table, Listing: server.Listing(caller.User), Upstream: server.Server, SelfPaged: server.SelfPaged,
 			PageChars: s.pageChars(table), Strict: cmp.Or(table.Pin, s.cfg.Pin) == "strict",

@@ -17,7 +17,7 @@ import (
 // Login returns user's login to the named server, made or not, or why there can be none.
 func (g *Gateway) Login(name, user string) (*oauth.Login, error) {
 	cfg := g.Config()
-	table := cfg.Servers[name]
+	_, table := g.state().serverFor(name, user)
 	if table == nil {
 		return nil, call.Errorf(call.NotFound, "there is no server %q in %s.%s", name, cfg.File, text.Suggest(name, slices.Sorted(maps.Keys(cfg.Servers))))
 	}
@@ -49,8 +49,8 @@ func (g *Gateway) Authorize(ctx context.Context, name, user string, req oauth.Re
 		return grant, err
 	}
 	s := g.state()
-	table := s.cfg.Servers[name]
-	if req.Challenge, err = upstream.Challenge(ctx, table, s.upstreamOptions(table)); err != nil {
+	_, table := s.serverFor(name, user)
+	if req.Challenge, err = upstream.Challenge(ctx, table, s.upstreamOptions(table, "")); err != nil {
 		return grant, err
 	}
 	return login.Authorize(ctx, req)
@@ -61,7 +61,7 @@ func (g *Gateway) followLogins() {
 	if !g.logins.Scan() {
 		return
 	}
-	for _, server := range g.state().servers {
+	for _, server := range g.state().allServers() {
 		for _, user := range server.LoggedIn() {
 			g.spawn(func() { _ = server.Refresh(g.ctx, user) }) // a call shows why, if it fails
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"reflect"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/upstream"
@@ -50,7 +51,7 @@ func (g *Gateway) Follow() {
 			}
 			if seen = files; tick%4 == 0 {
 				g.followLogins()
-				for _, server := range g.state().servers {
+				for _, server := range g.state().allServers() {
 					server.Revet(g.ctx)
 				}
 			}
@@ -66,6 +67,10 @@ func (g *Gateway) reload(files filesStamp) error {
 	cfg, err := source.Load()
 	if err != nil {
 		return err
+	}
+	if cfg.Store != old.cfg.Store || !reflect.DeepEqual(cfg.Team, old.cfg.Team) {
+		slog.Warn("a change to `store` or [team] takes effect at the next start")
+		cfg.Store, cfg.Team = old.cfg.Store, old.cfg.Team
 	}
 	next := g.newState(cfg, files, old)
 	g.mu.Lock()

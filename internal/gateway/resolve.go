@@ -128,5 +128,6 @@ func (s *state) task(req *call.Request) (*call.Target, error) {
 	if !slices.Contains(s.inView(req.Caller), name) {
 		return nil, upstream.UnknownTask(req.Name)
 	}
-	return &call.Target{Name: req.Name, Original: id, Server: s.cfg.Servers[name], Upstream: s.servers[name].Server}, nil
+	server, table := s.serverFor(name, req.Caller.User)
+	return &call.Target{Name: req.Name, Original: id, Server: table, Upstream: server.Server}, nil
 }

@@ -31,10 +31,16 @@ type state struct {
 	servers map[string]*server
 	policy  *policy.Policy
 	desk    *approval.Desk
+	// secrets are read once, so that no server is given one that the masker lacks.
+	secrets func() map[string]string
 	masker  func() *secret.Masker
 	path    call.Handler
 	// vectors is nil without an embeddings endpoint.
 	vectors *finder.Vectors
+
+	personalMu sync.Mutex
+	personal   map[seat]personalServer
+	retired    bool
 
 	calls sync.WaitGroup
 	// earlier is closed when no call runs under an earlier state.
@@ -51,21 +57,23 @@ type server struct {
 
 func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *state {
 	s := &state{gateway: g, cfg: cfg, files: files, servers: map[string]*server{}, policy: policy.New(cfg), earlier: make(chan struct{})}
+	var before map[string]*server
 	if old == nil {
 		close(s.earlier)
+	} else {
+		before = old.servers
 	}
-	s.masker = g.logins.Masker(func() []string { return append(cfg.Secrets(), g.opts.Vault.Values()...) })
+	s.personal, s.secrets = map[seat]personalServer{}, sync.OnceValue(g.opts.Vault.All)
+	g.places.SetLimit(cfg.MaxProcesses)
+	s.masker = g.logins.Masker(func() []string { return slices.AppendSeq(cfg.Secrets(), maps.Values(s.secrets())) })
 	s.desk = &approval.Desk{Store: g.store, Config: cfg, Mask: func(v rawjson.Value) rawjson.Value { return s.masker().JSON(v) }}
 	for name, table := range cfg.Servers {
-		if !table.On() {
-			continue
+		if table.On() {
+			s.servers[name] = s.reuse(before[name], table, "")
 		}
-		identity := upstream.Identity(table)
-		if old != nil && old.servers[name] != nil && old.servers[name].identity == identity {
-			s.servers[name] = old.servers[name]
-		} else {
-			s.servers[name] = &server{Server: upstream.New(table, s.upstreamOptions(table)), identity: identity}
-		}
+	}
+	if old != nil {
+		s.inheritSeats(old)
 	}
 	s.names = slices.Sorted(maps.Keys(s.servers))
 	if cfg.Embeddings != nil {
@@ -75,19 +83,31 @@ func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *st
 	return s
 }
 
-func (s *state) upstreamOptions(table *config.Server) upstream.Options {
+// reuse returns old, which may be nil, if table starts it in the same way, and otherwise
+// a new server. member is the one team member whom it is for, or "".
+func (s *state) reuse(old *server, table *config.Server, member string) *server {
+	identity := upstream.Identity(table)
+	if old != nil && old.identity == identity {
+		return old
+	}
+	return &server{Server: upstream.New(table, s.upstreamOptions(table, member)), identity: identity}
+}
+
+func (s *state) upstreamOptions(table *config.Server, member string) upstream.Options {
 	g, born := s.gateway, s.masker
 	opts := upstream.Options{
 		Version: g.opts.Version,
-		Private: g.private(),
+		Private: s.private(),
 		Logins:  g.logins,
+		Places:  &g.places,
+		Member:  member,
 		// A server that is being retired may still print a secret that the config no longer has.
 		Mask:    func(text string) string { return g.Masker().Text(born().Text(text)) },
 		Log:     func(user, line string) { g.recorder.Print(user, table.Name, line) },
 		Changed: g.changed,
 	}
 	if table.Builtin != "" {
-		opts.Builtin = g.builtin(table)
+		opts.Builtin = g.builtin(table, opts.Private)
 	}
 	if !listsForFree(table) {
 		opts.CacheDir = filepath.Join(g.opts.Home.Cache, "servers")
@@ -118,9 +138,16 @@ func (s *state) pageChars(table *config.Server) int {
 
 // closeServers closes the servers that next, which may be nil, does not use.
 func (s *state) closeServers(next *state) {
+	s.personalMu.Lock()
+	s.retired = true
+	s.personalMu.Unlock()
+	var kept []*server
+	if next != nil {
+		kept = next.allServers()
+	}
 	var closing sync.WaitGroup
-	for name, server := range s.servers {
-		if next == nil || next.servers[name] != server {
+	for _, server := range s.allServers() {
+		if !slices.Contains(kept, server) {
 			closing.Go(server.Close)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // A Board holds the pins of one config's servers.
 type Board struct {
 	Store *store.Store
-	// Config is the config's file. Two configs may each have a server of the same name.
+	// Config is the config's scope. Two configs may each have a server of the same name.
 	Config string
 }
 
@@ -73,7 +73,7 @@ func (b Board) Check(ctx context.Context, server string, tools []rawjson.Object)
 	if len(unrecorded) == 0 {
 		return changed, nil
 	}
-	return changed, b.Store.Atomically(ctx, func(ctx context.Context) error {
+	return changed, b.Store.InTurn(ctx, func(ctx context.Context) error {
 		for name, latest := range unrecorded {
 			if _, err := b.Store.Exec(ctx, `INSERT INTO pins (config, server, tool, approved, latest, time) VALUES (?, ?, ?, ?, ?, ?)
 				ON CONFLICT (config, server, tool) DO UPDATE SET latest = excluded.latest, time = excluded.time`,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -112,13 +113,16 @@ func (v Vault) Names() []string {
 	return slices.Compact(names)
 }
 
-// Values returns every secret that can be read.
-func (v Vault) Values() []string {
-	var values []string
+// All returns every secret that can be read, by its name.
+func (v Vault) All() map[string]string {
+	all := map[string]string{}
 	for _, name := range v.Names() {
 		if value, err := v.Get(name); err == nil {
-			values = append(values, value)
+			all[name] = value
 		}
 	}
-	return values
+	return all
 }
+
+// Values returns the values of [Vault.All].
+func (v Vault) Values() []string { return slices.Sorted(maps.Values(v.All())) }

@@ -7,23 +7,24 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/patchbay/patchbay/internal/auth"
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/wire"
-	"github.com/patchbay/patchbay/tool"
 )
 
-// A Gate says who makes an HTTP request. If it does not let the request in, it answers it.
-type Gate func(http.ResponseWriter, *http.Request) (who tool.Identity, admitted bool)
-
-// HTTP serves /mcp and /mcp/NAME until ctx is done, and then lets calls in flight end. It closes listener.
-func (s *Server) HTTP(ctx context.Context, listener net.Listener, gate Gate) error {
+// HTTP serves /mcp, /mcp/NAME and the paths for operations until ctx is done, and
+// then lets calls in flight end. It closes listener.
+func (s *Server) HTTP(ctx context.Context, listener net.Listener, gate *auth.Gate) error {
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
 	door := &httpDoor{server: s, gate: gate, sessions: sessions{server: s, ctx: serving, listening: listening, byID: map[string]*session{}}}
+	door.metrics.servers = map[string]*serverMetrics{}
+	s.Gateway.Observe(door.metrics.observe)
 	server := &http.Server{
 		Handler: door, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		BaseContext: func(net.Listener) context.Context { return serving },
@@ -48,13 +49,21 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener, gate Gate) err
 
 type httpDoor struct {
 	server   *Server
-	gate     Gate
+	gate     *auth.Gate
 	sessions sessions
+	metrics  metrics
+	// unready is what the last probe found.
+	unready atomic.Bool
 }
 
 func (d *httpDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	who, admitted := d.gate(w, r)
-	if !admitted {
+	if d.operate(w, r) {
+		return
+	}
+	who, refusal := d.gate.Check(r)
+	if refusal != nil {
+		d.metrics.answered(refusal.Status)
+		refusal.Write(w)
 		return
 	}
 	x := &exchange{door: d, w: w, r: r, caller: d.server.Terms}
@@ -102,6 +111,9 @@ func (x *exchange) post() {
 	if items, batch := wire.Split(body); batch {
 		if x.joinSession(nil) {
 			requests, faults := x.session.acceptBatch(x.session.ctx, items, x.send)
+			for _, r := range requests {
+				r.meta = wire.WithTrace(r.meta, x.r.Header)
+			}
 			x.respondBatch(append(faults, runAll(requests)...))
 		}
 		return
@@ -132,6 +144,7 @@ func (x *exchange) postInSession(m *wire.Message) {
 		x.w.Header().Del(wire.HeaderSession)
 		x.door.sessions.remove(x.session)
 	}
+	r.meta = wire.WithTrace(r.meta, x.r.Header)
 	x.respond(r.run(), false)
 }
 
@@ -146,6 +159,9 @@ func (x *exchange) postStateless(m *wire.Message) {
 		return
 	}
 	r := x.session.accept(x.r.Context(), m, x.send)
+	if r.meta = wire.WithTrace(r.meta, x.r.Header); m.Method == wire.Listen {
+		x.dismiss = func() { r.cancel(nil) }
+	}
 	switch header := x.r.Header.Get(wire.HeaderVersion); {
 	case !r.stateless:
 		r.fault = missingMeta()
@@ -174,6 +190,7 @@ func (x *exchange) stream() {
 	}
 	ctx, stop := context.WithCancel(x.r.Context())
 	defer stop()
+	x.dismiss = stop
 	defer context.AfterFunc(x.session.ctx, stop)()
 	defer context.AfterFunc(x.session.listening, stop)()
 	if old := x.session.stopStream.Swap(&stop); old != nil {

@@ -34,6 +34,8 @@ type exchange struct {
 	r       *http.Request
 	caller  call.Caller
 	session *session
+	// dismiss ends a stream that has no end of its own. Such a stream lasts only while its token is good.
+	dismiss func()
 
 	mu sync.Mutex
 	w  http.ResponseWriter
@@ -71,6 +73,12 @@ func (x *exchange) writeEvent(m *wire.Message) error {
 	defer x.mu.Unlock()
 	if x.finished {
 		return wire.ErrClosed
+	}
+	if x.dismiss != nil {
+		if _, refusal := x.door.gate.Check(x.r); refusal != nil {
+			x.dismiss()
+			return wire.ErrClosed
+		}
 	}
 	if x.heartbeat == nil {
 		header := x.w.Header()
@@ -119,6 +127,7 @@ func (x *exchange) respond(m *wire.Message, stateless bool) {
 	if m != nil && m.Error != nil {
 		if status = statusOf(m.Error, stateless); status == http.StatusTooManyRequests {
 			x.w.Header().Set("Retry-After", "1")
+			x.door.metrics.answered(status)
 		}
 	}
 	if m == nil || !x.writeJSON(status, m.Size(), m.Append) {

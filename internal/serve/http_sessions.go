@@ -92,6 +92,12 @@ func (all *sessions) ofUser(caller call.Caller) (*session, error) {
 	return all.add(id, caller)
 }
 
+func (all *sessions) count() int {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return len(all.byID)
+}
+
 func (all *sessions) leave(s *session) {
 	all.mu.Lock()
 	defer all.mu.Unlock()

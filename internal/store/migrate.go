@@ -17,7 +17,7 @@ var migrations embed.FS
 
 var errNewer = errors.New("it was written by a newer Patchbay")
 
-func migrate(ctx context.Context, db *sql.DB) error {
+func migrate(ctx context.Context, db *sql.DB, e engine) error {
 	steps, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
@@ -32,6 +32,9 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
+	if err := e.takeTurn(ctx, tx); err != nil {
+		return err
+	}
 	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)`); err != nil {
 		return err
 	}
@@ -43,7 +46,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	for i, step := range steps[version:] {
 		script, _ := migrations.ReadFile(step)
-		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nINSERT INTO format VALUES (%d)", script, version+i+1)); err != nil {
+		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nINSERT INTO format VALUES (%d)", e.translate(string(script)), version+i+1)); err != nil {
 			return fmt.Errorf("%s: %w", step, err)
 		}
 	}

@@ -15,7 +15,21 @@ import (
 
 const busyTimeout = 10 * time.Second
 
-func openSQLite(ctx context.Context, file string) (*sql.DB, error) {
+// sqlite is the engine of a store on this machine. It is the database's file.
+type sqlite string
+
+func (s sqlite) String() string              { return string(s) }
+func (sqlite) translate(query string) string { return query }
+func (sqlite) bind([]any)                    {}
+
+// limit has nothing to add to the busy timeout.
+func (sqlite) limit(ctx context.Context) (context.Context, context.CancelFunc) { return ctx, func() {} }
+
+// takeTurn has nothing to do, since every transaction locks the file as it begins.
+func (sqlite) takeTurn(context.Context, *sql.Tx) error { return nil }
+
+func (s sqlite) open() (*sql.DB, error) {
+	file := string(s)
 	if err := createPrivate(file); err != nil {
 		return nil, err
 	}
@@ -26,9 +40,6 @@ func openSQLite(ctx context.Context, file string) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(4)
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
 	return db, nil
 }
 
@@ -58,10 +69,8 @@ func configure(conn *sqlite3.Conn) error {
 	}
 }
 
-func remedy(err error) string {
+func (sqlite) remedy(err error) string {
 	switch {
-	case errors.Is(err, errNewer):
-		return "Upgrade Patchbay"
 	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.NOTADB):
 		return "It is damaged, and was left as it is. Move it away to start a new one"
 	case errors.Is(err, sqlite3.BUSY):

@@ -1,7 +1,7 @@
-// Package store is the database that Patchbay's processes share: the call
-// record, pages, approvals and pins. Each of those has its queries in its own
-// package, written with ? placeholders and in SQL that PostgreSQL also takes.
-// Times are stored as Unix microseconds.
+// Package store is the database that Patchbay's processes share, in a SQLite
+// file or in PostgreSQL: the call record, pages, approvals, pins and tokens.
+// Each of those has its queries in its own package, in SQL that both engines
+// take, where every ? is a placeholder. Times are stored as Unix microseconds.
 package store
 
 import (
@@ -12,30 +12,58 @@ import (
 	"sync"
 )
 
+// An engine is all that differs between the databases.
+type engine interface {
+	// String says where the store is, for people.
+	fmt.Stringer
+	open() (*sql.DB, error)
+	translate(query string) string
+	// bind makes a query's arguments fit, in place.
+	bind(args []any)
+	// limit bounds one use of the database.
+	limit(context.Context) (context.Context, context.CancelFunc)
+	// takeTurn waits until no other transaction has taken a turn.
+	takeTurn(context.Context, *sql.Tx) error
+	remedy(error) string
+}
+
 // A Store opens its database at first use. It is safe for concurrent use.
 type Store struct {
-	file string
+	engine engine
 
-	mu         sync.Mutex
+	// lock guards db and closed. It is a channel so that a wait for it can be given up.
+	lock       chan struct{}
 	db         *sql.DB
 	closed     bool
 	statements sync.Map // query → *sql.Stmt
 }
 
 // At returns the store in the given SQLite file.
-func At(file string) *Store { return &Store{file: file} }
+func At(file string) *Store { return &Store{engine: sqlite(file), lock: make(chan struct{}, 1)} }
+
+// InPostgres returns the store in the database at a postgres:// URL.
+func InPostgres(url string) *Store {
+	return &Store{engine: postgres(url), lock: make(chan struct{}, 1)}
+}
 
 // open tries afresh after a failure, so that service resumes when the cause is gone.
 func (s *Store) open(ctx context.Context) (*sql.DB, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	select {
+	case s.lock <- struct{}{}:
+		defer func() { <-s.lock }()
+	case <-ctx.Done():
+		return nil, s.explain(ctx.Err())
+	}
 	if s.closed {
 		return nil, errors.New("the store is closed")
 	}
 	if s.db == nil {
-		db, err := openSQLite(context.WithoutCancel(ctx), s.file)
+		db, err := s.engine.open()
 		if err != nil {
 			return nil, s.explain(err)
+		}
+		if err := migrate(ctx, db, s.engine); err != nil {
+			return nil, s.explain(errors.Join(err, db.Close()))
 		}
 		s.db = db
 	}
@@ -53,8 +81,8 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Close closes the database, if it was opened.
 func (s *Store) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock <- struct{}{}
+	defer func() { <-s.lock }()
 	if s.closed = true; s.db == nil {
 		return nil
 	}
@@ -70,7 +98,7 @@ func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) 
 	if err != nil {
 		return nil, err
 	}
-	stmt, err := db.PrepareContext(ctx, query)
+	stmt, err := db.PrepareContext(ctx, s.engine.translate(query))
 	if err != nil {
 		return nil, s.explain(err)
 	}
@@ -81,36 +109,11 @@ func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) 
 	return kept.(*sql.Stmt), nil
 }
 
-type txKey struct{}
-
-// bound returns the statement for a query, inside ctx's transaction if it has one.
-func (s *Store) bound(ctx context.Context, query string) (*sql.Stmt, error) {
-	stmt, err := s.statement(ctx, query)
-	if tx, ok := ctx.Value(txKey{}).(*sql.Tx); ok && err == nil {
-		stmt = tx.StmtContext(ctx, stmt)
-	}
-	return stmt, err
-}
-
-// Atomically runs f in a transaction, which covers the queries that use f's context.
-func (s *Store) Atomically(ctx context.Context, f func(context.Context) error) error {
-	db, err := s.open(ctx)
-	if err != nil {
-		return err
-	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return s.explain(err)
-	}
-	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
-	if err := f(context.WithValue(ctx, txKey{}, tx)); err != nil {
-		return err
-	}
-	return s.explain(tx.Commit())
-}
-
 // Exec runs a statement, and returns how many rows it changed.
 func (s *Store) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	ctx, cancel := s.engine.limit(ctx)
+	defer cancel()
+	s.engine.bind(args)
 	stmt, err := s.bound(ctx, query)
 	if err != nil {
 		return 0, err
@@ -124,6 +127,9 @@ func (s *Store) Exec(ctx context.Context, query string, args ...any) (int64, err
 
 // Each runs a query, and calls each with every row.
 func (s *Store) Each(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := s.engine.limit(ctx)
+	defer cancel()
+	s.engine.bind(args)
 	stmt, err := s.bound(ctx, query)
 	if err != nil {
 		return err
@@ -160,5 +166,9 @@ func (s *Store) explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("the store %s cannot be used: %w. %s", s.file, err, remedy(err))
+	remedy := s.engine.remedy(err)
+	if errors.Is(err, errNewer) {
+		remedy = "Upgrade Patchbay"
+	}
+	return fmt.Errorf("the store %s cannot be used: %w. %s", s.engine, err, remedy)
 }

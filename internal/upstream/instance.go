@@ -59,6 +59,9 @@ type instance struct {
 // A run is one start of an instance, owned by its supervise goroutine.
 type run struct {
 	ready chan struct{}
+	// done is closed when the run's process is gone. after is that of a run whose place it takes, or nil.
+	done  chan struct{}
+	after <-chan struct{}
 	// These are set before ready is closed.
 	conn    connection
 	err     error
@@ -121,7 +124,10 @@ func (in *instance) acquire(session *call.Session) (r *run, newcomer bool, err e
 			cause := cmp.Or(in.startErr, fmt.Errorf("server %q keeps crashing.%s", in.server.cfg.Name, in.output.lastWords()))
 			return nil, false, call.Errorf(call.Unreachable, "%w\nIt can be started again in %s.", cause, wait.Round(time.Second))
 		}
-		r := &run{ready: make(chan struct{}), wake: make(chan struct{}, 1)}
+		r := &run{ready: make(chan struct{}), done: make(chan struct{}), wake: make(chan struct{}, 1)}
+		if err := in.server.opts.Places.take(in, r); err != nil {
+			return nil, false, err
+		}
 		in.run = r
 		in.server.running.Go(func() { in.supervise(r, wait) })
 	}
@@ -188,6 +194,9 @@ func (in *instance) detach(r *run) {
 
 func (in *instance) supervise(r *run, delay time.Duration) {
 	ctx := in.server.ctx
+	if r.after != nil {
+		<-r.after
+	}
 	sleep(ctx, delay)
 	start := time.Now()
 	r.program = stamp(in.server.cfg, isProgram)
@@ -211,6 +220,8 @@ func (in *instance) supervise(r *run, delay time.Duration) {
 		r.users.Wait()
 		r.conn.close()
 	}
+	in.server.opts.Places.leave(in, r)
+	close(r.done)
 	in.restartIfWatched()
 }
 
@@ -266,13 +277,18 @@ func (in *instance) tend(r *run) {
 	}
 }
 
+// idle reports whether r, which has started, has no work and can be stopped. in.mu must be held.
+func (in *instance) idle(r *run) bool {
+	c, stoppable := r.conn.(*client)
+	return stoppable && r.busy == 0 && len(in.watches) == 0 && !c.hasParked()
+}
+
 // stopIfIdle returns when to look again.
 func (in *instance) stopIfIdle(r *run, limit time.Duration) time.Duration {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	c, stoppable := r.conn.(*client)
 	mayHoldState := len(in.holders) > 0 && in.server.cfg.IdleTimeout() == 0
-	if !stoppable || r.busy > 0 || mayHoldState || len(in.watches) > 0 || c.hasParked() {
+	if mayHoldState || !in.idle(r) {
 		return limit
 	}
 	if left := limit - time.Since(in.lastUsed); left > 0 {

@@ -35,6 +35,10 @@ type Options struct {
 	Private []string
 	// Logins holds each user's login to a remote server.
 	Logins *oauth.Keeper
+	// Places caps the children of all servers that share it.
+	Places *Places
+	// Member, if not "", is the one user whom the server is for. Theirs is then its only instance.
+	Member string
 
 	// Mask hides secrets in what the server prints and in why it failed.
 	Mask func(string) string
@@ -87,6 +91,9 @@ func (s *Server) Close() {
 
 // owner returns whose instance serves user. A built-in keeps users apart by itself.
 func (s *Server) owner(user string) string {
+	if s.opts.Member != "" {
+		return s.opts.Member
+	}
 	if s.cfg.Shared || s.opts.Builtin != nil {
 		return ""
 	}

@@ -47,6 +47,7 @@ func (t *streamable) identify(h http.Header) {
 
 func (t *streamable) post(ctx context.Context, m *wire.Message, x *exchange, mirrors []wire.Mirror) error {
 	resp, err := t.do(ctx, http.MethodPost, t.url, m, func(h http.Header) {
+		wire.SetTrace(h, m)
 		if t.identify(h); t.revision.Load() == nil && m.Method != wire.Initialize {
 			h.Set(wire.HeaderVersion, wire.Stateless)
 			wire.SetHeaders(h, m, mirrors)

@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/patchbay/patchbay/internal/auth/authtest"
+)
+
+// connect opens a connection of its own to a gateway.
+func connect(t *testing.T, url string) *bufio.ReadWriter {
+	conn, err := net.Dial("tcp", strings.TrimPrefix(beside(url, ""), "http://"))
+	check(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	return bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))
+}
+
+// roundTrip sends a request that is ready as text, which costs the client far less than net/http's does.
+func roundTrip(conn *bufio.ReadWriter, request string) (*http.Response, error) {
+	_, _ = conn.WriteString(request) // Flush reports it
+	if err := conn.Flush(); err != nil {
+		return nil, err
+	}
+	return http.ReadResponse(conn.Reader, nil)
+}
+
+func (m member) inSession(method, body string) string {
+	return fmt.Sprintf("%s /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nMcp-Session-Id: %s\r\nAccept: */*\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, m.token, openSession(m.t, m.url, `{}`, m.bearer()...), len(body), body)
+}
+
+func TestLongIdleSessions(t *testing.T) {
+	long(t)
+	const sessions, limit = 5000, 200e6
+	for name, method := range map[string]string{"after a call": http.MethodPost, "with a stream open": http.MethodGet} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, "[mcp_servers.system]\nbuiltin = 'system'")
+			url, gateway := s.serveHTTP()
+			memory := func(field string) float64 {
+				about, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))
+				if err != nil {
+					t.Skipf("this system does not tell a process's memory: %v", err)
+				}
+				kib, _ := strconv.ParseFloat(find(t, string(about), field+`:\s+(\d+)`), 64)
+				return kib * 1024
+			}
+			users, body := s.members(url, 500), ""
+			if method == http.MethodPost {
+				body = requestText(1, "tools/call", toolCall("system_get_info", `{}`))
+			}
+			for i := range sessions {
+				resp, err := roundTrip(connect(t, url), users[i%len(users)].inSession(method, body)) //nolint:bodyclose // It stays open.
+				check(t, err)
+				matches(t, resp.Status, `^200`)
+			}
+			time.Sleep(30 * time.Second) // every stream has had a heartbeat
+			matches(t, status(t, http.MethodGet, beside(url, "/metrics"), ""), fmt.Sprintf(`patchbay_sessions %d\n`, sessions))
+			t.Logf("%d sessions of %d users, each with a connection: %.0f MB resident, %.0f MB at the peak", sessions, len(users), memory("VmRSS")/1e6, memory("VmHWM")/1e6)
+			if memory("VmHWM") > limit {
+				t.Errorf("that is over %.0f MB", limit/1e6)
+			}
+		})
+	}
+}
+
+// underLoad returns what measures the calls in a second of all the users at once. The
+// tool is the gateway's cheapest, so that authentication has the largest share that it can.
+func underLoad(t *testing.T, users []member) func() float64 {
+	var clients []func() error
+	for _, u := range users {
+		conn, request := connect(t, u.url), u.inSession(http.MethodPost, requestText(1, "tools/call", toolCall("system_get_info", `{}`)))
+		clients = append(clients, func() error {
+			resp, err := roundTrip(conn, request)
+			if err != nil {
+				return err
+			}
+			defer resp.Body.Close()
+			body, err := io.ReadAll(resp.Body)
+			if got := string(body); err == nil && (!strings.Contains(got, `"result"`) || strings.Contains(got, `"isError":true`)) {
+				return fmt.Errorf("%s %s", resp.Status, got)
+			}
+			return err
+		})
+	}
+	return func() float64 {
+		var calls atomic.Int64
+		var running sync.WaitGroup
+		began := time.Now()
+		for _, call := range clients {
+			running.Go(func() {
+				for time.Since(began) < time.Second {
+					if err := call(); err != nil {
+						t.Error(err)
+						return
+					}
+					calls.Add(1)
+				}
+			})
+		}
+		running.Wait()
+		rate := float64(calls.Load()) / time.Since(began).Seconds()
+		time.Sleep(200 * time.Millisecond) // the record is written, and takes nothing from the next round
+		return rate
+	}
+}
+
+func TestLongCostOfAuthentication(t *testing.T) {
+	long(t)
+	const users, rounds, system = 50, 31, "[mcp_servers.system]\nbuiltin = 'system'\n"
+	compare := func(t *testing.T, config string, members []member) {
+		url, _ := newSite(t, config).serveHTTP("--no-auth")
+		without, with := underLoad(t, slices.Repeat([]member{{t, url, "none"}}, users)), underLoad(t, members)
+		var rates, ratios []float64
+		for range rounds {
+			rate := without()
+			rates, ratios = append(rates, rate), append(ratios, with()/rate)
+		}
+		slices.Sort(rates)
+		slices.Sort(ratios)
+		cost := func(rank int) float64 { return 100 * (1 - ratios[rank]) }
+		t.Logf("%.0f calls/s without; it costs %.1f%% (median of %d pairs; quartiles %.1f%% and %.1f%%)", rates[rounds/2], cost(rounds/2), rounds, cost(3*rounds/4), cost(rounds/4))
+		if cost(rounds/2) >= 10 {
+			t.Error("that is 10% or more")
+		}
+	}
+	each := func(newMember func(user string) member) (all []member) {
+		for i := range users {
+			all = append(all, newMember(fmt.Sprint("user", i)))
+		}
+		return all
+	}
+	t.Run("tokens in SQLite", func(t *testing.T) {
+		s := newSite(t, system)
+		url, _ := s.serveHTTP()
+		compare(t, system, s.members(url, users))
+	})
+	t.Run("tokens in PostgreSQL", func(t *testing.T) {
+		config := func() string { return fmt.Sprintf("store = %q\n%s", newDatabase(t), system) }
+		s := newSite(t, config())
+		url, _ := s.serveHTTP()
+		compare(t, config(), each(func(user string) member { return s.member(url, user) }))
+	})
+	t.Run("OIDC", func(t *testing.T) {
+		idp := authtest.New(t)
+		_, url := withProvider(t, idp, system)
+		compare(t, system, each(func(user string) member {
+			return member{t, url, idp.Token(url, authtest.Claims{"sub": user, "scope": "tools", "groups": []string{"staff", "support"}})}
+		}))
+	})
+}
