@@ -237,7 +237,7 @@ func TestIsolationOfSQLSessions(t *testing.T) {
 		_, alice, bob := pair(t, fmt.Sprintf(config, newDatabase(t)))
 		temporaryTable(t, alice, bob)
 		for _, tool := range []string{"sql_query", "sql_execute"} {
-			t.Log(alice.call(tool, `{"sql":"SELECT set_config('app.note', 'left behind', false)"}`))
+			matches(t, alice.call(tool, `{"sql":"SELECT set_config('app.note', 'left behind', false)"}`), `left behind`)
 			matches(t, bob.call("sql_query", `{"sql":"SELECT 'note: ' || COALESCE(current_setting('app.note', true), '') || '.' AS x"}`), `note: \.`)
 		}
 	})
