@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/patchbay/patchbay/internal/sandbox"
@@ -35,6 +36,23 @@ func TestBuiltins(t *testing.T) {
 		"repeat":    repeat,
 		"sandboxed": sandboxed,
 	})
+}
+
+func TestUsualStackHasFewDefinitionBytes(t *testing.T) {
+	t.Parallel()
+	// Those of server-filesystem 2026.8.31, dbhub 2.1.0, server-github 2025.4.8 and @playwright/mcp 0.0.88.
+	const peerBytes = 12_958 + 1_468 + 15_827 + 21_831
+	s := newSite(t, `[mcp_servers]
+files = { builtin = "files", roots = "${SITE}", write = true }
+sql = { builtin = "sql", dsn = "unopened.db", write = true }
+github = { builtin = "github", write = true }
+browser = { builtin = "browser", write = true }
+`)
+	list := jsontext.Value(s.run("tools", "--json"))
+	check(t, list.Compact())
+	if len(list) >= peerBytes/3 {
+		t.Errorf("the definitions take %d bytes, and a third of the peers' is %d", len(list), peerBytes/3)
+	}
 }
 
 func serveOnLoopback(ts *testscript.TestScript, handler http.Handler) {

@@ -93,13 +93,19 @@ func (s *Server) add(spec Spec, input rawjson.Value, run func(context.Context, j
 	return e
 }
 
-// hints spells out destructiveHint and openWorldHint, which MCP takes as true when absent.
+// hints always gives the tool's class, and the other hints where they differ from MCP's defaults.
 func (spec Spec) hints() rawjson.Value {
-	if spec.ReadOnly {
-		return fmt.Appendf(nil, `{"readOnlyHint":true,"openWorldHint":%t}`, spec.OpenWorld)
+	hints := fmt.Appendf(nil, `{"readOnlyHint":%t`, spec.ReadOnly)
+	if !spec.ReadOnly {
+		hints = fmt.Appendf(hints, `,"destructiveHint":%t`, spec.Destructive)
+		if spec.Idempotent {
+			hints = append(hints, `,"idempotentHint":true`...)
+		}
 	}
-	return fmt.Appendf(nil, `{"readOnlyHint":false,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t}`,
-		spec.Destructive, spec.Idempotent, spec.OpenWorld)
+	if !spec.OpenWorld {
+		hints = append(hints, `,"openWorldHint":false`...)
+	}
+	return append(hints, '}')
 }
 
 // Spec returns the description of the named tool.
