@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/patchbay/patchbay/internal/testpeer"
 )
 
 // A browser visits a login's page. What it writes to terminal is typed at Patchbay.
@@ -256,7 +258,8 @@ func TestARunningGatewayFollowsLogins(t *testing.T) {
 
 func TestALoginBringsToolsToARunningGateway(t *testing.T) {
 	t.Parallel()
-	s := newProvider(t).site(t, "")
+	p := newProvider(t)
+	s := p.site(t, "")
 	c, _ := s.stdio(`{}`)
 	if list := c.request("tools/list", `{}`); strings.Contains(list, "t_whoami") {
 		t.Fatalf("listed with no login: %s", list)
@@ -266,6 +269,25 @@ func TestALoginBringsToolsToARunningGateway(t *testing.T) {
 		c.await("notifications/tools/list_changed")
 		listed = strings.Contains(c.request("tools/list", `{}`), "t_whoami")
 	}
+	p.set(func() { p.account = "bob" })
+	s.mustLogin()
+	eventually(t, "the list is the new account's", func() bool { return strings.Contains(c.request("resources/list", `{}`), "inbox:bob") })
+}
+
+func TestLoginToTheTypeScriptSDKsServer(t *testing.T) {
+	t.Parallel()
+	port, authPort := freePort(t), freePort(t)
+	example := filepath.Join(testpeer.Env(t, "PATCHBAY_TEST_NODE_MODULES"), "@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
+	cmd := onLoopback(t, "node", example, "--oauth", "--oauth-strict")
+	cmd.Env = append(cmd.Env, "MCP_PORT="+port, "MCP_AUTH_PORT="+authPort)
+	start(t, cmd)
+	awaitPort(t, port)
+	awaitPort(t, authPort)
+	s := newSite(t, fmt.Sprintf("[mcp_servers.t]\nurl = \"http://localhost:%s/mcp\"", port))
+	s.fails("^3 .*Run `patchbay login t`", "call", "t_greet", "name=Ann")
+	s.mustLogin()
+	matches(t, s.run("call", "t_greet", "name=Ann"), `Hello, Ann`)
+	matches(t, s.run("logout", "t"), `^Logged out`)
 }
 
 func TestEachUserHasTheirOwnLogin(t *testing.T) {

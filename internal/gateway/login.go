@@ -56,7 +56,7 @@ func (g *Gateway) Authorize(ctx context.Context, name, user string, req oauth.Re
 	return login.Authorize(ctx, req)
 }
 
-// followLogins lists the servers that a login from another process has opened, which tells their clients.
+// followLogins lists a server anew after a login from another process, which tells its clients of any change.
 func (g *Gateway) followLogins() {
 	if !g.logins.Scan() {
 		return

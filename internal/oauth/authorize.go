@@ -55,7 +55,7 @@ func (l *Login) Authorize(ctx context.Context, req Request) (Grant, error) {
 		return Grant{}, err
 	}
 	r := record{
-		Issuer: issuer.Issuer, TokenURL: issuer.TokenEndpoint, RevokeURL: issuer.RevocationEndpoint,
+		ID: rand.Text(), Issuer: issuer.Issuer, TokenURL: issuer.TokenEndpoint, RevokeURL: issuer.RevocationEndpoint,
 		Resource: cmp.Or(l.server.OAuthResource, resource.Resource),
 		Asked:    scopesFor(issuer, old, req.Scopes, l.server.Scopes, c.scopes, resource.ScopesSupported),
 	}

@@ -41,13 +41,14 @@ type Error struct {
 func (e *Error) Error() string { return e.Cause.Error() }
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Made reports whether there is a token to send. l may be nil.
-func (l *Login) Made() bool {
-	if l == nil {
-		return false
+// ID is new each time that a person logs in, and "" while there is no token to send. l may be nil.
+func (l *Login) ID() string {
+	if l != nil {
+		if r, _ := l.load(); r.AccessToken != "" {
+			return r.ID
+		}
 	}
-	r, _ := l.load()
-	return r.AccessToken != ""
+	return ""
 }
 
 // Mended reports whether a request was turned away, and there is a token since that has not been tried. l may be nil.

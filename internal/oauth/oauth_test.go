@@ -112,7 +112,7 @@ func expired(t *testing.T, issue http.HandlerFunc) *Login {
 	t.Cleanup(server.Close)
 	l := NewKeeper(secret.Vault{Dir: t.TempDir(), NoKeyring: true}).Login(&config.Server{Name: "s", URL: server.URL}, "")
 	past := time.Now().Add(-time.Hour)
-	store(t, l, record{Issuer: server.URL, TokenURL: server.URL + "/token", AccessToken: "old-access", RefreshToken: "old-refresh", RefreshAt: past, ExpiresAt: past})
+	store(t, l, record{ID: "1", Issuer: server.URL, TokenURL: server.URL + "/token", AccessToken: "old-access", RefreshToken: "old-refresh", RefreshAt: past, ExpiresAt: past})
 	return l
 }
 
@@ -205,7 +205,7 @@ func TestALoginIsBoundToNameURLAndUser(t *testing.T) {
 		"URL":  l.keeper.Login(&config.Server{Name: "s", URL: l.server.URL + "/other"}, ""),
 		"user": l.keeper.Login(l.server, "other"),
 	} {
-		if other.Made() || !l.Made() {
+		if other.ID() != "" || l.ID() == "" {
 			t.Errorf("another %s has the login", what)
 		}
 	}
@@ -233,12 +233,12 @@ func TestTokensFromAnotherProcessAreKeptInTheKeyringAndMasked(t *testing.T) {
 // BenchmarkLoad times what a login adds to each request.
 func BenchmarkLoad(b *testing.B) {
 	l := NewKeeper(secret.Vault{Dir: b.TempDir(), NoKeyring: true}).Login(&config.Server{URL: "https://example.com"}, "")
-	store(b, l, record{Issuer: "i", AccessToken: "access-token"})
+	store(b, l, record{ID: "1", Issuer: "i", AccessToken: "access-token"})
 	if err := os.Chtimes(l.keeper.vault.Dir, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if !l.Made() {
+		if l.ID() == "" {
 			b.Fatal("no login")
 		}
 	}

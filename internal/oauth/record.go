@@ -18,6 +18,7 @@ import (
 
 // A record is a login as the vault holds it. It is zero if there is none.
 type record struct {
+	ID        string `json:"id"`
 	Issuer    string `json:"issuer"`
 	Resource  string `json:"resource"`
 	TokenURL  string `json:"token_url"`

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -32,8 +33,8 @@ type Listing struct {
 
 	// Approved has, for each tool that has changed, the definition that was last approved.
 	Approved map[string]rawjson.Object `json:"approved"`
-	// Personal marks a listing that was read with a login, and so is for that login's user alone.
-	Personal bool `json:"personal,omitzero"`
+	// Login is the ID of any login with which the listing was read. It is then for that user alone.
+	Login string `json:"login,omitzero"`
 	// Stale marks a cached listing from before the server's files were changed.
 	Stale bool `json:"-"`
 }
@@ -150,7 +151,7 @@ func (s *Server) Listing(user string) *Listing {
 	}
 	s.loadCached.Do(func() { s.common.Store(s.readCache()) })
 	common := s.common.Load()
-	if owner != "" && common != nil && common.Personal {
+	if owner != "" && common != nil && common.Login != "" {
 		return nil
 	}
 	return common
@@ -163,9 +164,10 @@ func (in *instance) relist(ctx context.Context, conn connection, announced Lists
 	defer cancel()
 	in.listingMu.Lock()
 	defer in.listingMu.Unlock()
+	before := in.login.ID()
 	listing, err := conn.list(ctx)
 	if err == nil {
-		listing.Personal = in.login.Made()
+		listing.Login = cmp.Or(before, in.login.ID())
 		in.publish(ctx, listing, announced)
 	}
 	return err

@@ -24,17 +24,20 @@ func Challenge(ctx context.Context, cfg *config.Server, opts Options) (http.Head
 // Lister returns whose instance must be started to learn what the server offers user.
 // That is the one which belongs to no user, unless a login has a part in the answer.
 func (s *Server) Lister(user string) string {
-	if owner := s.owner(user); owner != "" && (s.instance(owner).login.Made() || s.instance("").login.Made()) {
+	if owner := s.owner(user); owner != "" && (s.instance(owner).login.ID() != "" || s.instance("").login.ID() != "") {
 		return owner
 	}
 	return ""
 }
 
-// LoggedIn returns the users who have a login, and for whom the server has not been listed.
+// LoggedIn returns the users who have a login with which the server has not been listed.
 func (s *Server) LoggedIn() (users []string) {
 	for _, value := range s.instances.Range {
-		if in := value.(*instance); s.Listing(in.user) == nil && in.login.Made() {
-			users = append(users, in.user)
+		in := value.(*instance)
+		if id := in.login.ID(); id != "" {
+			if listing := s.Listing(in.user); listing == nil || listing.Login != id {
+				users = append(users, in.user)
+			}
 		}
 	}
 	return users
