@@ -32,6 +32,14 @@ type Identity struct {
 // Caller returns the identity behind the call.
 func Caller(ctx context.Context) Identity { return callOf(ctx).Caller }
 
+// Withheld returns nil unless a gateway has rules on this tool's arguments. The
+// function reports whether they would have stopped the call, had an argument named
+// something else; see [Effect.Resolved]. A tool that reaches more than its
+// arguments name, as a search of a folder does, leaves such things out.
+func Withheld(ctx context.Context) func(argument string, spellings []string) bool {
+	return callOf(ctx).Withholds
+}
+
 // Progress tells the client how far the call has come, if it asked to be told.
 // A total of 0 means unknown.
 func Progress(ctx context.Context, done, total float64, message string) {

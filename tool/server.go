@@ -71,6 +71,8 @@ type Request struct {
 	Checked bool
 	// Allowed is the class that the caller authorised this call as; see [Allowed].
 	Allowed Class
+	// Withholds, if not nil, is the answer to [Withheld].
+	Withholds func(argument string, spellings []string) bool
 	// Caller is who is asking.
 	Caller Identity
 	// Session holds the state of the caller's connection. If it is nil, state lasts for this call.

@@ -78,6 +78,8 @@ type Request struct {
 	Twin *Request
 	// Class is how much harm this call can do, as set by the authorize stage.
 	Class tool.Class
+	// Withholds, which authorize sets too, lets a built-in ask the rules about what else it reaches; see [tool.Withheld].
+	Withholds func(argument string, spellings []string) bool
 	// Trail is what the stages leave for the record.
 	Trail Trail
 }

@@ -56,6 +56,14 @@ func (e *Entry) Open() (*os.File, fs.FileInfo, error) {
 	return file, info, e.explain(err)
 }
 
+// Target returns where a link leads if that is allowed, and otherwise the entry's own path.
+func (e *Entry) Target() Path {
+	if target, err := e.space.Resolve(e.Abs); err == nil {
+		return target
+	}
+	return e.Path
+}
+
 // Walk calls visit for all that lies below the folder p and is neither hidden
 // nor ignored by Git. It reports links, and does not go through them.
 //

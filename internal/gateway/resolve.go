@@ -21,7 +21,7 @@ func (s *state) resolve(next call.Handler) call.Handler {
 		} else {
 			req.Target, err = s.target(ctx, req)
 		}
-		if err == nil && req.Method == wire.ReadResource && req.Target.Server.Builtin == "files" {
+		if err == nil && (req.Method == wire.ReadResource || req.Method == wire.GetPrompt) && req.Target.Server.Builtin == "files" {
 			req.Twin, err = s.asFileRead(req)
 		}
 		if err != nil {
@@ -31,11 +31,14 @@ func (s *state) resolve(next call.Handler) call.Handler {
 	})
 }
 
-// asFileRead returns the call of the files server's read tool that does what a read of its resource does.
+// asFileRead returns the call of the files server's read tool that does what its resource or prompt does.
 func (s *state) asFileRead(req *call.Request) (*call.Request, error) {
-	path, err := files.PathOf(req.Target.Original)
-	if err != nil {
-		return nil, call.Errorf(call.Invalid, "%w", err)
+	path := rawjson.AsObject(req.Args).Text("path")
+	if req.Method == wire.ReadResource {
+		var err error
+		if path, err = files.PathOf(req.Target.Original); err != nil {
+			return nil, call.Errorf(call.Invalid, "%w", err)
+		}
 	}
 	for _, t := range s.catalog(req.Caller).Tools {
 		if t.Server == req.Target.Server && t.Original == "read" {

@@ -5,12 +5,14 @@ package policy
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/glob"
+	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -149,6 +151,9 @@ func (p *Policy) Authorize(next call.Handler) call.Handler {
 			req.Class = min(req.Class, c.effect().Class)
 		}
 		r := p.deciding(c)
+		if _, builtin := req.Target.Upstream.(call.Previewer); builtin {
+			req.Withholds = p.withholds(c, r)
+		}
 		if req.Twin != nil {
 			if other := p.deciding(&candidate{ctx: ctx, req: req.Twin}); other.strictness() > r.strictness() {
 				r = other
@@ -179,6 +184,22 @@ func (p *Policy) deciding(c *candidate) *rule {
 		}
 	}
 	return nil
+}
+
+// withholds returns nil if no rule could judge another value of an argument more strictly than decided, which may be nil, judged c.
+func (p *Policy) withholds(c *candidate, decided *rule) func(string, []string) bool {
+	if !slices.ContainsFunc(p.rules, func(r *rule) bool {
+		return r.strictness() > decided.strictness() && r.covers(c.req.Caller.Identity, c.req.Subject(), c.req.Target.Name)
+	}) {
+		return nil
+	}
+	req, resolved := *c.req, c.effect().Resolved
+	return func(argument string, spellings []string) bool {
+		other, effect := req, tool.Effect{Resolved: map[string][]string{}}
+		maps.Copy(effect.Resolved, resolved)
+		other.Args, effect.Resolved[argument] = rawjson.AsObject(req.Args).WithText(argument, spellings[0]).Value(), spellings
+		return p.deciding(&candidate{ctx: c.ctx, req: &other, preview: &effect}).strictness() > decided.strictness()
+	}
 }
 
 func (r *rule) strictness() int {

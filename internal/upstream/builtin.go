@@ -36,7 +36,7 @@ func (b *builtin) Handle(ctx context.Context, req *call.Request) (call.Result, e
 	}
 	inner := &tool.Request{
 		Method: req.Method, Name: req.Target.Original, Arguments: req.Args,
-		Checked: req.Method == wire.CallTool, Allowed: req.Class,
+		Checked: req.Method == wire.CallTool, Allowed: req.Class, Withholds: req.Withholds,
 		Caller: req.Caller.Identity, Session: b.session(req.Caller.Session),
 		State: rawjson.Unquote(req.Reply.State), Responses: req.Reply.Answers,
 	}

@@ -77,6 +77,9 @@ func (f *server) move(ctx context.Context, in moveArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := checkRules(ctx, from, to); err != nil {
+		return "", err
+	}
 	old, err := to.Lstat()
 	if err == nil && old.IsDir() {
 		return "", fmt.Errorf("%s is a folder, and folders are never replaced. To move into it, end `to` with the new name.", to)

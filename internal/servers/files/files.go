@@ -107,16 +107,3 @@ func (f *server) addWriters(s *tool.Server) {
 		Destructive: true, Idempotent: true,
 	}, f.delete).Preview(f.previewDelete)
 }
-
-// effectAt tells rules what the path argument really names.
-func (f *server) effectAt(path string) tool.Effect {
-	p, err := f.space.Resolve(path)
-	if err != nil {
-		return tool.Effect{}
-	}
-	return effectOn(p)
-}
-
-func effectOn(p confine.Path) tool.Effect {
-	return tool.Effect{Resolved: map[string][]string{"path": p.Spellings()}}
-}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/confine"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/tool"
 )
 
 // results gathers what a parallel walk finds. It keeps the first limit items in
@@ -39,6 +40,9 @@ type item struct {
 func (r *results) walk(ctx context.Context, dir confine.Path, opts confine.WalkOptions, visit func(*confine.Entry)) error {
 	opts.Unreadable = r.skip
 	return dir.Walk(ctx, opts, func(e *confine.Entry) error {
+		if withheld(ctx, e.Path) || e.Type&fs.ModeSymlink != 0 && tool.Withheld(ctx) != nil && withheld(ctx, e.Target()) {
+			return fs.SkipDir
+		}
 		if r.tooLate(e.Rel) {
 			return fs.SkipDir
 		}
