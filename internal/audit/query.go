@@ -24,7 +24,12 @@ type Filter struct {
 	ID, After, Before int64
 	// Limit keeps only the newest records.
 	Limit int
+	// Brief keeps only the start of each record's arguments and error, for a list.
+	Brief bool
 }
+
+// ended narrows a condition to the calls that have ended.
+const ended = ` AND outcome NOT IN ('asked', 'started')`
 
 // where builds a condition from a bounded set, since each is prepared once.
 func (f Filter) where() (string, []any) {
@@ -59,10 +64,14 @@ func newest[T any](ctx context.Context, s *store.Store, fields func(*T) []any, s
 
 // Calls returns the selected records, oldest first.
 func Calls(ctx context.Context, s *store.Store, f Filter) ([]Record, error) {
+	selected := columns
+	if f.Brief {
+		selected = strings.Replace(columns, `error, arguments, given`, `SUBSTR(error, 1, 200), SUBSTR(arguments, 1, 200), SUBSTR(given, 1, 1)`, 1)
+	}
 	return newest(ctx, s, func(r *Record) []any {
 		return []any{&r.ID, store.Time(&r.Time), &r.User, &r.Door, &r.Method, &r.Server, &r.Tool, &r.Decision, &r.Outcome,
 			&r.Size, &r.Duration, &r.InServer, &r.Error, &r.Arguments, &r.Given}
-	}, `SELECT id, `+columns+` FROM calls`, f)
+	}, `SELECT id, `+selected+` FROM calls`, f)
 }
 
 // A Line is one that a server printed beside its messages.
@@ -109,7 +118,7 @@ func Summarize(ctx context.Context, s *store.Store, f Filter) ([]*Stats, error) 
 			stats.Errors++
 		}
 		return nil
-	}, `SELECT tool, outcome, duration FROM calls`+where+` AND outcome NOT IN ('asked', 'started')`, args...)
+	}, `SELECT tool, outcome, duration FROM calls`+where+ended, args...)
 	for _, stats := range byTool {
 		slices.Sort(stats.durations)
 		stats.Count = len(stats.durations)

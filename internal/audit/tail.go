@@ -37,7 +37,7 @@ func (t *Tail) Next(ctx context.Context) (calls []Record, lines []Line, err erro
 	if f.After = t.lastCall; t.begun {
 		// A running call has yet to show whether its outcome is wanted.
 		f.Limit, f.Outcome, f.Faults = 0, "", false
-	} else if t.lastCall, err = newestID(ctx, t.Store); err != nil {
+	} else if t.lastCall, err = NewestID(ctx, t.Store); err != nil {
 		return nil, nil, err
 	}
 	fresh, err := Calls(ctx, t.Store, f)
@@ -58,7 +58,8 @@ func (t *Tail) Next(ctx context.Context) (calls []Record, lines []Line, err erro
 	return calls, lines, err
 }
 
-func newestID(ctx context.Context, s *store.Store) (int64, error) {
+// NewestID returns the id of the last record, or 0 if there is none.
+func NewestID(ctx context.Context, s *store.Store) (int64, error) {
 	newest, err := Calls(ctx, s, Filter{Limit: 1})
 	if len(newest) == 0 {
 		return 0, err

@@ -80,6 +80,7 @@ func (a *app) root() *cobra.Command {
 	group("Look into things",
 		a.doctorCommand(),
 		a.logCommand(),
+		a.consoleCommand(),
 		a.approveCommand(),
 	)
 	group("Write tools",

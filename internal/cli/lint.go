@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay/patchbay/internal/call"
-	"github.com/patchbay/patchbay/internal/catalog"
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/lint"
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -89,7 +88,7 @@ func (o *lintOptions) run(ctx context.Context, g *gateway.Gateway, args []string
 	var report lintReport
 	for _, source := range g.Known(caller).Sources {
 		if !source.Own && failed[source.Config.Name] == nil {
-			report.check(source.Config.Name, asServed(source))
+			report.check(source.Config.Name, lint.AsServed(source))
 		}
 	}
 	if len(failed) == 0 {
@@ -99,19 +98,6 @@ func (o *lintOptions) run(ctx context.Context, g *gateway.Gateway, args []string
 		_ = o.show(report) // the servers that were not checked decide the exit code
 	}
 	return call.Errorf(call.Unreachable, "%s could not be checked. `patchbay doctor` finds out why.", text.Count(len(failed), "server"))
-}
-
-// asServed returns a server's tools as it wrote them, before Patchbay repairs them.
-// A built-in's get their prefix, since no model meets them without Patchbay.
-func asServed(source catalog.Source) []rawjson.Value {
-	definitions := make([]rawjson.Value, len(source.Listing.Tools))
-	for i, definition := range source.Listing.Tools {
-		if prefix := source.Config.NamePrefix(); source.Config.Builtin != "" && prefix != "" {
-			definition = definition.WithText("name", prefix+"_"+definition.Text("name"))
-		}
-		definitions[i] = definition.Value()
-	}
-	return definitions
 }
 
 func (o *lintOptions) show(report lintReport) (err error) {

@@ -6,8 +6,8 @@ type process struct {
 	resident    int64
 }
 
-// memory returns the resident size of a process and its descendants, or 0 if the system does not tell.
-func memory(pid int) int64 { return treeSize(processes(), pid) }
+// Memory returns the resident size of a process and its descendants, or 0 if the system does not tell.
+func Memory(pid int) int64 { return treeSize(processes(), pid) }
 
 func treeSize(all []process, pid int) (size int64) {
 	for _, p := range all {

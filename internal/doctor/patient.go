@@ -87,7 +87,12 @@ func (p *patient) cost() Cost {
 		c.Revision = p.listing.Revision
 	}
 	for _, tool := range p.tools {
-		c.Tokens += (len(tool.Get("name")) + len(tool.Get("description")) + len(rawjson.Canonical(tool.Object("inputSchema").Value()))) / bytesPerToken
+		c.Tokens += Tokens(tool)
 	}
 	return c
+}
+
+// Tokens estimates what a tool's definition adds to every request to a model.
+func Tokens(tool rawjson.Object) int {
+	return (len(tool.Get("name")) + len(tool.Get("description")) + len(rawjson.Canonical(tool.Object("inputSchema").Value()))) / bytesPerToken
 }

@@ -23,7 +23,7 @@ func (x *exam) start(ctx context.Context, p *patient, launch func(context.Contex
 		return
 	}
 	if p.status = OK; p.start.PID != 0 {
-		p.memory = memory(p.start.PID)
+		p.memory = Memory(p.start.PID)
 	}
 	if len(p.start.Stray) > 0 {
 		p.find(fault("output", "it prints text on stdout, where only MCP messages belong. Some hosts hang up at that.").

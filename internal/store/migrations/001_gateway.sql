@@ -16,8 +16,14 @@ CREATE TABLE calls (
 	given     TEXT NOT NULL -- the arguments before repair, if they were repaired
 );
 CREATE INDEX calls_by_tool ON calls (tool, id);
+CREATE INDEX calls_by_server ON calls (server, id);
+CREATE INDEX calls_by_door ON calls (door, id);
 CREATE INDEX calls_by_user ON calls (who, id) WHERE who <> '';
 CREATE INDEX calls_by_outcome ON calls (outcome, id) WHERE outcome <> 'ok';
+CREATE INDEX faults ON calls (id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_tool ON calls (tool, id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_server ON calls (server, id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_door ON calls (door, id) WHERE outcome <> 'ok';
 
 CREATE TABLE server_log (
 	id     INTEGER PRIMARY KEY,
