@@ -20,15 +20,19 @@ type Names struct {
 	Users   []string `json:"users"`
 }
 
-// NamesInUse returns the names in the whole record, sorted. It hops along the
-// indexes from one name to the next, so its cost does not grow with the calls.
+// distinct is a query for the values of an indexed column, in order, as name. It
+// hops along the index from one to the next, so its cost does not grow with the calls.
+func distinct(column string) string {
+	return fmt.Sprintf(`WITH RECURSIVE hops (name) AS (
+		SELECT CAST('' AS TEXT) UNION ALL
+		SELECT (SELECT MIN(%[1]s) FROM calls WHERE %[1]s > hops.name AND %[1]s <> '') FROM hops WHERE name IS NOT NULL
+	) SELECT name FROM hops WHERE name <> ''`, column)
+}
+
+// NamesInUse returns the names in the whole record, sorted.
 func NamesInUse(ctx context.Context, s *store.Store) (names Names, err error) {
-	const hops = `WITH RECURSIVE hops (name, n) AS (
-		SELECT CAST('' AS TEXT), 0 UNION ALL
-		SELECT (SELECT MIN(%[1]s) FROM calls WHERE %[1]s > hops.name AND %[1]s <> ''), n + 1 FROM hops WHERE name IS NOT NULL AND n < %[2]d
-	) SELECT name FROM hops WHERE name <> '' ORDER BY n`
 	for column, into := range map[string]*[]string{"tool": &names.Tools, "server": &names.Servers, "door": &names.Doors, "who": &names.Users} {
-		if *into, err = store.Column[string](ctx, s, fmt.Sprintf(hops, column, maxNames)); err != nil {
+		if *into, err = store.Column[string](ctx, s, distinct(column)+` LIMIT ?`, maxNames); err != nil {
 			break
 		}
 	}
@@ -70,7 +74,7 @@ func Spread(ctx context.Context, s *store.Store, f Filter, steps int) (Timeline,
 // roundStep returns a round number of seconds that is no less than least.
 func roundStep(least int64) int64 {
 	const minute, hour, day = 60, 3600, 86400
-	round := []int64{1, 2, 5, 10, 30, minute, 2 * minute, 5 * minute, 10 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour}
+	round := []int64{1, 2, 3, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour}
 	if i, _ := slices.BinarySearch(round, least); i < len(round) {
 		return round[i]
 	}

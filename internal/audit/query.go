@@ -41,7 +41,7 @@ func (f Filter) where() (string, []any) {
 	}
 	like := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(f.Tool)
 	add(f.Tool != "" && !strings.Contains(f.Tool, "*"), `tool = ?`, f.Tool)
-	add(strings.Contains(f.Tool, "*"), `tool LIKE ? ESCAPE '\'`, like)
+	add(strings.Contains(f.Tool, "*"), `tool IN (`+distinct("tool")+` AND name LIKE ? ESCAPE '\')`, like)
 	add(f.Server != "", `server = ?`, f.Server)
 	add(f.User != "", `who = ? AND who <> ''`, f.User) // the second halves let the partial indexes be used
 	add(f.Outcome != "" && f.Outcome != OK, `outcome = ? AND outcome <> 'ok'`, f.Outcome)

@@ -55,7 +55,7 @@ func (g *Gate) Admit(w http.ResponseWriter, r *http.Request) (who tool.Identity,
 
 // Check says who makes a request, or why it is refused.
 func (g *Gate) Check(r *http.Request) (tool.Identity, *Refusal) {
-	if err := g.checkRoute(r); err != nil {
+	if err := g.CheckRoute(r); err != nil {
 		return tool.Identity{}, forbidden(err.Error())
 	}
 	if g.Verifier == nil {

@@ -28,8 +28,8 @@ func (g *Gate) CheckAddress(address string) error {
 	return nil
 }
 
-// checkRoute refuses a request that has come by a way that the config does not name, or from another site's page.
-func (g *Gate) checkRoute(r *http.Request) error {
+// CheckRoute refuses a request that has come by a way that the config does not name, or from another site's page.
+func (g *Gate) CheckRoute(r *http.Request) error {
 	team := &g.Team
 	if !team.Remote() {
 		return CheckLocal(r)

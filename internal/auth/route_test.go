@@ -73,7 +73,7 @@ func TestWhichWayARequestMayCome(t *testing.T) {
 		r.RemoteAddr = c.from
 		r.Header.Set("Origin", c.origin)
 		r.Header.Set("X-Forwarded-For", "192.0.2.5")
-		expect(t, c, (&Gate{Team: c.team}).checkRoute(r), c.want)
+		expect(t, c, (&Gate{Team: c.team}).CheckRoute(r), c.want)
 	}
 }
 

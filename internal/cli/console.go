@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"context"
 	"net"
+	"net/url"
 
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay/patchbay/internal/auth"
+	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/console"
 	"github.com/patchbay/patchbay/internal/gateway"
+	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/term"
 )
 
@@ -45,16 +48,24 @@ func (o *consoleOptions) run(ctx context.Context, g *gateway.Gateway, _ []string
 	if opts.Options, err = o.locate(); err != nil {
 		return err
 	}
-	address := loopbackByDefault(o.address)
-	if !auth.IsLoopback(address) {
+	gate, address := new(auth.Gate), loopbackByDefault(o.address)
+	if o.team {
+		if gate, err = o.gate(g, true); err != nil {
+			return err
+		}
+		opts.Team = &console.Team{Gate: gate, Admins: o.admins}
+	} else if !auth.IsLoopback(address) {
 		return usagef("%s can be reached from other machines, which needs --team. Or use a loopback address, and forward its port with ssh -L.", address)
 	}
-	listener, err := net.Listen("tcp", address)
+	listener, scheme, err := listen(gate, address)
 	if err != nil {
-		return usagef("%w. Give --http a free port, or HOST:PORT.", err)
+		return err
 	}
 	defer listener.Close()
-	origin := "http://" + listener.Addr().String()
+	origin := scheme + "://" + reachable(listener.Addr(), gate.Team)
+	if o.team {
+		o.note("Team members sign in at %s with their tokens. The link below is the owner's.", origin)
+	}
 	g.Follow()
 	c := console.New(g, opts)
 	if err := o.announce(func() string { return c.Link(origin) }); err != nil {
@@ -63,18 +74,30 @@ func (o *consoleOptions) run(ctx context.Context, g *gateway.Gateway, _ []string
 	return c.Serve(ctx, listener)
 }
 
+// reachable returns the host and port under which a browser finds a listener.
+func reachable(address net.Addr, team config.Team) string {
+	host, port, _ := net.SplitHostPort(address.String())
+	if named, err := url.Parse(team.URL); err == nil && named.Host != "" && team.TLSCert != "" {
+		host = named.Hostname() // the name in the certificate
+	} else if net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	return net.JoinHostPort(host, port)
+}
+
 // announce hands out links. The browser gets one of its own, so that the printed one still works.
 func (o *consoleOptions) announce(newLink func() string) error {
 	printLink := func() error {
 		if o.json {
-			return o.printJSON(struct {
-				URL string `json:"url"`
-			}{newLink()})
+			return o.print(string(rawjson.Object{}.WithText("url", newLink()).Value()))
 		}
 		return o.print(newLink())
 	}
 	if err := printLink(); err != nil {
 		return err
+	}
+	if !o.noBrowser && !o.team && openBrowser(newLink()) {
+		o.note("Opening the console in your browser.")
 	}
 	o.note("The link works once, within %.0f minutes. Ctrl-C ends the console.", console.LinkLifetime.Minutes())
 	if term.Is(o.stdin) {

@@ -75,12 +75,7 @@ func (a *app) login(ctx context.Context, g *gateway.Gateway, name string, o logi
 }
 
 func (a *app) visit(page string, paste func(string) error, noBrowser bool) {
-	if !noBrowser {
-		browser := browserCommand(page)
-		if noBrowser = browser.Start() != nil; !noBrowser {
-			_ = browser.Process.Release() // it may well outlive the login
-		}
-	}
+	noBrowser = noBrowser || !openBrowser(page)
 	if noBrowser {
 		a.note("Open this page in a browser, on any machine:\n\n  %s\n\nOn another machine, the login ends at a page that does not load. Paste that page's address here.", page)
 	} else {
@@ -101,6 +96,12 @@ func (a *app) visit(page string, paste func(string) error, noBrowser bool) {
 			a.note("patchbay: %v.", err)
 		}
 	}()
+}
+
+// openBrowser reports whether a browser could be started on page.
+func openBrowser(page string) bool {
+	browser := browserCommand(page)
+	return browser.Start() == nil && browser.Process.Release() == nil // it may well outlive this process
 }
 
 func browserCommand(page string) *exec.Cmd {

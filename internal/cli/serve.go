@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"log/slog"
-	"net"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchbay/patchbay/internal/auth"
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/hosts"
@@ -105,58 +102,18 @@ func (o *serveOptions) group(g *gateway.Gateway) (names []string, err error) {
 	return names, nil
 }
 
-// loopbackByDefault gives an address that has no host, or is only a port, the loopback interface.
-func loopbackByDefault(address string) string {
-	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
-		return "127.0.0.1:" + port
-	}
-	return address
-}
-
-// gate returns the gate of the HTTP door, and what to tell its clients.
-func (o *serveOptions) gate(g *gateway.Gateway) (gate *auth.Gate, advice string, err error) {
-	gate = &auth.Gate{Team: g.Config().Team}
-	var provider *auth.Provider
-	if err = gate.Team.Err; err == nil {
-		provider, err = auth.NewProvider(gate.Team)
-	}
-	if err != nil {
-		return nil, "", usagef("[team] in %s cannot be used: %w.", g.Config().File, err)
-	}
-	if o.noAuth {
-		return gate, "Any program on this machine may use it.", nil
-	}
-	opts, err := o.locate()
-	if err != nil {
-		return nil, "", err
-	}
-	gate.Verifier = &auth.Verifier{Tokens: auth.Tokens{Store: g.Store()}, Provider: provider}
-	gate.Verifier.Owner, err = auth.OwnerToken(opts.Vault)
-	return gate, "Clients need a bearer token: `patchbay token` prints yours, and `patchbay token create USER` makes a team member's.", err
-}
-
 func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) error {
-	gate, advice, err := o.gate(server.Gateway)
+	gate, err := o.gate(server.Gateway, !o.noAuth)
 	if err != nil {
 		return err
 	}
-	address := loopbackByDefault(o.address)
-	if err := gate.CheckAddress(address); err != nil {
-		return usagef("%w.", err)
-	}
-	var secure *tls.Config
-	if team := gate.Team; team.TLSCert != "" {
-		if secure, err = auth.TLS(team.TLSCert, team.TLSKey); err != nil {
-			return usagef("%w.", err)
-		}
-	}
-	listener, err := net.Listen("tcp", address)
+	listener, scheme, err := listen(gate, loopbackByDefault(o.address))
 	if err != nil {
-		return usagef("%w. Give --http a free port, or HOST:PORT.", err)
+		return err
 	}
-	scheme := "http"
-	if secure != nil {
-		scheme, listener = "https", tls.NewListener(listener, secure)
+	advice := "Clients need a bearer token: `patchbay token` prints yours, and `patchbay token create USER` makes a team member's."
+	if o.noAuth {
+		advice = "Any program on this machine may use it."
 	}
 	slog.Info(fmt.Sprintf("serving %s://%s/mcp  %s", scheme, listener.Addr(), advice))
 	return server.HTTP(ctx, listener, gate)

@@ -17,8 +17,15 @@ type Team struct {
 	Admins string
 }
 
+// checkRoute refuses a request that has come by a way that is not the console's.
 func (c *Console) checkRoute(r *http.Request) error {
-	return auth.CheckLocal(r)
+	if c.opts.Team == nil {
+		return auth.CheckLocal(r)
+	}
+	// The gate knows the origin of serve, and not that of the console, which checks its own.
+	r = r.Clone(r.Context())
+	r.Header.Del("Origin")
+	return c.opts.Team.Gate.CheckRoute(r)
 }
 
 func (t *Team) identify(ctx context.Context, token string) (who tool.Identity, admin bool, err error) {

@@ -20,6 +20,7 @@ function nodes(child) {
  * @param {K} tag
  * @param {string | Partial<HTMLElementTagNameMap[K]>} properties or only its classes
  * @param {Child[]} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function h(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), typeof properties === "string" ? properties && { className: properties } : properties);

@@ -53,7 +53,7 @@ function sampling({ systemPrompt, messages = [] }, answer) {
 
 /** @param {string} key @param {Question} question @param {Answer} answer */
 export function questionView(key, { method, params }, answer) {
-  /** @param {string} title @param {typeof confirmation} draw */
+  /** @param {string} title @param {(params: Question["params"], answer: Answer) => Child} draw */
   const view = (title, draw) => h("section", { className: "question", tabIndex: -1 }, h("h3", "", title), draw(params, answer));
   if (key === "patchbay_confirm") return view("Confirm this call", confirmation);
   if (method === "elicitation/create") return view("The server asks", elicitation);

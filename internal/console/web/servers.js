@@ -24,7 +24,7 @@ function row({ server, cost, findings }) {
 
 /** @param {string} level @param {string} subject @param {string} cause @param {string} fix @param {string} [evidence] */
 const finding = (level, subject, cause, fix, evidence) =>
-  h("div", "finding", badge(level), h("div", "", h("p", "", h("b", "", subject), " ", cause), evidence && textView(evidence), h("p", "hint", "Fix: " + fix)));
+  h("div", "finding", badge(level), h("div", "", h("p", "", h("b", "", subject), ": ", cause), evidence && textView(evidence), h("p", "hint", "Fix: " + fix)));
 
 /** @param {DoctorFinding} f */
 const doctorFinding = (f) => finding(f.level, f.step, f.cause, f.fix, f.evidence);

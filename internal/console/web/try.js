@@ -64,7 +64,7 @@ export function tryOut(root, signal, session) {
       kind === "resources" && /^\w[\w+.-]*:/.test(query) && row(query, "Read this URI"),
       found.slice(0, listedOffers).map((offer) => row(nameOf(offer), offer.definition.description ?? offer.server, offer.class)),
       found.length > listedOffers && h("p", "pages", `Search to see the other ${number(found.length - listedOffers)}.`),
-      found.length === 0 && (query ? empty("Nothing matches", "Try other words.") : empty(`No ${kind}`, `No server offers any. Servers shows whether one has failed to start.`)));
+      found.length === 0 && (query ? empty("Nothing matches", "Try other words.") : empty(`No ${kind}`, "No server offers any. Servers shows whether one has failed to start.")));
     markCurrent(rows);
   }
 
@@ -74,6 +74,7 @@ export function tryOut(root, signal, session) {
     if (!catalog) return;
     if (kind !== listed) list();
     markCurrent(rows);
+    rows.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     leave.abort();
     leave = new AbortController();
     const offer = catalog[kind].find((each) => nameOf(each) === name);
