@@ -13,7 +13,7 @@ import (
 )
 
 // listedTools is a fixture that has the tools in tools.json.
-const listedTools = "[mcp_servers.f]\ncommand = 'fixture'\nargs = ['-tools', '${SITE}/tools.json']\nenv = { JOURNAL = '${SITE}/journal' }\n"
+const listedTools = "[mcp_servers.f]\ncommand = 'fixture'\nargs = ['-page', '0', '-tools', '${SITE}/tools.json']\nenv = { JOURNAL = '${SITE}/journal' }\n"
 
 func (s *site) consolePage() *page {
 	testpeer.Program(s.t, "chromium")

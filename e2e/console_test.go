@@ -104,7 +104,7 @@ func TestConsoleRefusals(t *testing.T) {
 		{"servers/start", `{"name":"none"}`, nil, `^502 .*no enabled server`},
 		{"approvals/call", `{"id":"none","choice":"once"}`, nil, `^404`},
 		{"approvals/change", `{"id":"f/echo"}`, nil, `^409`},
-		{"approvals/change", strings.Repeat(" ", 16<<20+1), nil, `^413 .*16.0 MiB`},
+		{"approvals/change", strings.Repeat(" ", 16<<20+1), nil, `^413 .*16 MiB`},
 	} {
 		matches(t, v.ask(c.path, c.body, c.headers...), c.want)
 	}

@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/patchbay/patchbay/internal/testpeer"
 )
@@ -105,10 +108,17 @@ func (p *page) click(selector, text string) {
 	p.do(chromedp.MouseClickXY(x, y))
 }
 
-// press sends keys to whatever has the focus.
+// press sends keys to whatever has the focus. A final Enter is one event, as from a
+// keyboard: chromedp would type its line break even after the page has taken the key.
 func (p *page) press(keys string) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	keys, enter := strings.CutSuffix(keys, kb.Enter)
+	if p.do(chromedp.KeyEvent(keys)); enter {
+		down := kb.Encode('\r')[0]
+		down.Text = kb.Enter
+		_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *down)
+		check(p.t, err)
+	}
 }
 
 // enter types text in place of what a field holds.

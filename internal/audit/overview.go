@@ -20,19 +20,19 @@ type Names struct {
 	Users   []string `json:"users"`
 }
 
-// distinct is a query for the values of an indexed column, in order, as name. It
+// distinct is a query for "" and the values of an indexed column, in order, as name. It
 // hops along the index from one to the next, so its cost does not grow with the calls.
 func distinct(column string) string {
 	return fmt.Sprintf(`WITH RECURSIVE hops (name) AS (
 		SELECT CAST('' AS TEXT) UNION ALL
 		SELECT (SELECT MIN(%[1]s) FROM calls WHERE %[1]s > hops.name AND %[1]s <> '') FROM hops WHERE name IS NOT NULL
-	) SELECT name FROM hops WHERE name <> ''`, column)
+	) SELECT name FROM hops WHERE name IS NOT NULL`, column)
 }
 
 // NamesInUse returns the names in the whole record, sorted.
 func NamesInUse(ctx context.Context, s *store.Store) (names Names, err error) {
 	for column, into := range map[string]*[]string{"tool": &names.Tools, "server": &names.Servers, "door": &names.Doors, "who": &names.Users} {
-		if *into, err = store.Column[string](ctx, s, distinct(column)+` LIMIT ?`, maxNames); err != nil {
+		if *into, err = store.Column[string](ctx, s, distinct(column)+` AND name <> '' LIMIT ?`, maxNames); err != nil {
 			break
 		}
 	}

@@ -15,15 +15,16 @@ CREATE TABLE calls (
 	arguments TEXT NOT NULL,
 	given     TEXT NOT NULL -- the arguments before repair, if they were repaired
 );
-CREATE INDEX calls_by_tool ON calls (tool, id);
-CREATE INDEX calls_by_server ON calls (server, id);
+-- Of indexes that fit a query equally well, SQLite takes the last. So the most selective stand last.
 CREATE INDEX calls_by_door ON calls (door, id);
+CREATE INDEX calls_by_server ON calls (server, id);
 CREATE INDEX calls_by_user ON calls (who, id) WHERE who <> '';
-CREATE INDEX calls_by_outcome ON calls (outcome, id) WHERE outcome <> 'ok';
+CREATE INDEX calls_by_tool ON calls (tool, id);
 CREATE INDEX faults ON calls (id) WHERE outcome <> 'ok';
-CREATE INDEX faults_by_tool ON calls (tool, id) WHERE outcome <> 'ok';
-CREATE INDEX faults_by_server ON calls (server, id) WHERE outcome <> 'ok';
 CREATE INDEX faults_by_door ON calls (door, id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_server ON calls (server, id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_outcome ON calls (outcome, id) WHERE outcome <> 'ok';
+CREATE INDEX faults_by_tool ON calls (tool, id) WHERE outcome <> 'ok';
 
 CREATE TABLE server_log (
 	id     INTEGER PRIMARY KEY,
