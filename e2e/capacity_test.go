@@ -35,15 +35,19 @@ func roundTrip(conn *bufio.ReadWriter, request string) (*http.Response, error) {
 	return http.ReadResponse(conn.Reader, nil)
 }
 
-func (m member) inSession(method, body string) string {
-	return fmt.Sprintf("%s /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nMcp-Session-Id: %s\r\nAccept: */*\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, m.token, openSession(m.t, m.url, `{}`, m.bearer()...), len(body), body)
+// newSession returns what writes the requests of a new session.
+func (m member) newSession() func(method, body string) string {
+	id := openSession(m.t, m.url, `{}`, m.bearer()...)
+	return func(method, body string) string {
+		return fmt.Sprintf("%s /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nMcp-Session-Id: %s\r\nAccept: */*\r\n"+
+			"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, m.token, id, len(body), body)
+	}
 }
 
 func TestLongIdleSessions(t *testing.T) {
 	long(t)
 	const sessions, limit = 5000, 200e6
-	for name, method := range map[string]string{"after a call": http.MethodPost, "with a stream open": http.MethodGet} {
+	for name, streams := range map[string]bool{"after a call": false, "after a call, with a stream open": true} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, "[mcp_servers.system]\nbuiltin = 'system'")
 			url, gateway := s.serveHTTP()
@@ -55,18 +59,22 @@ func TestLongIdleSessions(t *testing.T) {
 				kib, _ := strconv.ParseFloat(find(t, string(about), field+`:\s+(\d+)`), 64)
 				return kib * 1024
 			}
-			users, body := s.members(url, 500), ""
-			if method == http.MethodPost {
-				body = requestText(1, "tools/call", toolCall("system_get_info", `{}`))
-			}
+			users, body := s.members(url, 500), requestText(1, "tools/call", toolCall("system_get_info", `{}`))
 			for i := range sessions {
-				resp, err := roundTrip(connect(t, url), users[i%len(users)].inSession(method, body)) //nolint:bodyclose // It stays open.
-				check(t, err)
-				matches(t, resp.Status, `^200`)
+				session := users[i%len(users)].newSession()
+				requests := []string{session(http.MethodPost, body)}
+				if streams {
+					requests = append(requests, session(http.MethodGet, ""))
+				}
+				for _, request := range requests {
+					resp, err := roundTrip(connect(t, url), request) //nolint:bodyclose // It stays open.
+					check(t, err)
+					matches(t, resp.Status, `^200`)
+				}
 			}
 			time.Sleep(30 * time.Second) // every stream has had a heartbeat
 			matches(t, status(t, http.MethodGet, beside(url, "/metrics"), ""), fmt.Sprintf(`patchbay_sessions %d\n`, sessions))
-			t.Logf("%d sessions of %d users, each with a connection: %.0f MB resident, %.0f MB at the peak", sessions, len(users), memory("VmRSS")/1e6, memory("VmHWM")/1e6)
+			t.Logf("%d sessions of %d users: %.0f MB resident, %.0f MB at the peak", sessions, len(users), memory("VmRSS")/1e6, memory("VmHWM")/1e6)
 			if memory("VmHWM") > limit {
 				t.Errorf("that is over %.0f MB", limit/1e6)
 			}
@@ -79,7 +87,7 @@ func TestLongIdleSessions(t *testing.T) {
 func underLoad(t *testing.T, users []member) func() float64 {
 	var clients []func() error
 	for _, u := range users {
-		conn, request := connect(t, u.url), u.inSession(http.MethodPost, requestText(1, "tools/call", toolCall("system_get_info", `{}`)))
+		conn, request := connect(t, u.url), u.newSession()(http.MethodPost, requestText(1, "tools/call", toolCall("system_get_info", `{}`)))
 		clients = append(clients, func() error {
 			resp, err := roundTrip(conn, request)
 			if err != nil {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -158,17 +159,25 @@ func TestTeamOverTLS(t *testing.T) {
 	s, roots := newSite(t, "[team]\ntls_cert = '${SITE}/cert.pem'\ntls_key = '${SITE}/key.pem'"), x509.NewCertPool()
 	roots.AddCert(authtest.Certificate(t, s.dir))
 	url, _ := s.serveHTTP()
-	req, err := http.NewRequest(http.MethodPost, url, strings.NewReader(requestText(1, "initialize", initialize(`{}`))))
-	check(t, err)
-	req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + s.member(url, "alice").token}}
+	token := s.member(url, "alice").token
 	for _, h2 := range []bool{false, true} {
-		transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: h2, DisableKeepAlives: true}
-		req.Body, _ = req.GetBody()
-		resp, err := transport.RoundTrip(req)
-		matches(t, reply(resp, err), `^200 .*serverInfo`)
-		if (resp.ProtoMajor == 2) != h2 {
-			t.Errorf("it spoke %s", resp.Proto)
+		transport, session := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: h2}, ""
+		send := func(method, body string) *http.Response {
+			req, err := http.NewRequest(method, url, strings.NewReader(body))
+			check(t, err)
+			req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}, "Mcp-Session-Id": {session}}
+			resp, err := transport.RoundTrip(req)
+			check(t, err)
+			if session = cmp.Or(session, resp.Header.Get("Mcp-Session-Id")); (resp.ProtoMajor == 2) != h2 {
+				t.Errorf("it spoke %s", resp.Proto)
+			}
+			return resp
 		}
+		matches(t, reply(send(http.MethodPost, requestText(1, "initialize", initialize(`{}`))), nil), `^200 .*serverInfo`)
+		stream := send(http.MethodGet, "")
+		matches(t, reply(send(http.MethodDelete, ""), nil), `^204`)
+		matches(t, stream.Header.Get("Content-Type")+" "+reply(stream, nil), `^text/event-stream 200 :`)
+		transport.CloseIdleConnections()
 	}
 	matches(t, status(t, http.MethodGet, strings.Replace(beside(url, "/healthz"), "https", "http", 1), ""), `^400`)
 }

@@ -27,6 +27,7 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener, gate *auth.Gat
 	s.Gateway.Observe(door.metrics.observe)
 	server := &http.Server{
 		Handler: door, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ConnState:   door.countConnection,
 		BaseContext: func(net.Listener) context.Context { return serving },
 	}
 	var background sync.WaitGroup
@@ -41,6 +42,7 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener, gate *auth.Gat
 	err := server.Serve(listener)
 	stopListening()
 	background.Wait()
+	door.streams.Wait()
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
@@ -54,9 +56,25 @@ type httpDoor struct {
 	metrics  metrics
 	// unready is what the last probe found.
 	unready atomic.Bool
+	// connections counts those that net/http holds, and streams the goroutines of the others.
+	connections atomic.Int64
+	streams     sync.WaitGroup
+}
+
+func (d *httpDoor) countConnection(_ net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		d.connections.Add(1)
+	case http.StateHijacked, http.StateClosed:
+		d.connections.Add(-1)
+	default:
+	}
 }
 
 func (d *httpDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.ProtoMajor == 1 && d.connections.Load()-d.server.calls.Load() > maxIdleConnections {
+		w.Header().Set("Connection", "close")
+	}
 	if d.operate(w, r) {
 		return
 	}
@@ -181,23 +199,4 @@ func (x *exchange) mirrors(r *request) []wire.Mirror {
 		return t.Mirrors()
 	}
 	return nil
-}
-
-// stream sends a session what belongs to no request. A second stream takes over from the first.
-func (x *exchange) stream() {
-	if !x.joinSession(nil) {
-		return
-	}
-	ctx, stop := context.WithCancel(x.r.Context())
-	defer stop()
-	x.dismiss = stop
-	defer context.AfterFunc(x.session.ctx, stop)()
-	defer context.AfterFunc(x.session.listening, stop)()
-	if old := x.session.stopStream.Swap(&stop); old != nil {
-		(*old)()
-	}
-	defer x.session.stopStream.CompareAndSwap(&stop, nil)
-	if x.writeEvent(nil) == nil {
-		_ = x.session.inbox.forward(ctx, x.send) // the client opens another
-	}
 }

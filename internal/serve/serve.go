@@ -17,6 +17,9 @@ const (
 	maxSubscriptions  = 10_000
 )
 
+// maxIdleConnections is how many are kept open for a next request. Each takes ten times a session's memory.
+const maxIdleConnections = 1024
+
 // A Server offers a gateway to MCP clients. It must not be copied.
 type Server struct {
 	Gateway *gateway.Gateway
