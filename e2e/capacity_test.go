@@ -82,12 +82,12 @@ func TestLongIdleSessions(t *testing.T) {
 	}
 }
 
-// underLoad returns what measures the calls in a second of all the users at once. The
-// tool is the gateway's cheapest, so that authentication has the largest share that it can.
+// underLoad returns what measures the calls in a second of all the users at once. They
+// read a tiny file with a built-in, so that authentication has a large share of the work.
 func underLoad(t *testing.T, users []member) func() float64 {
 	var clients []func() error
 	for _, u := range users {
-		conn, request := connect(t, u.url), u.newSession()(http.MethodPost, requestText(1, "tools/call", toolCall("system_get_info", `{}`)))
+		conn, request := connect(t, u.url), u.newSession()(http.MethodPost, requestText(1, "tools/call", toolCall("files_read", `{"path":"note"}`)))
 		clients = append(clients, func() error {
 			resp, err := roundTrip(conn, request)
 			if err != nil {
@@ -125,7 +125,10 @@ func underLoad(t *testing.T, users []member) func() float64 {
 
 func TestLongCostOfAuthentication(t *testing.T) {
 	long(t)
-	const users, rounds, system = 50, 31, "[mcp_servers.system]\nbuiltin = 'system'\n"
+	const users, rounds = 50, 21
+	folder := &site{t, t.TempDir()}
+	folder.write("note", "hello")
+	files := fmt.Sprintf("[mcp_servers.files]\nbuiltin = 'files'\nroots = %q\n", folder.dir)
 	compare := func(t *testing.T, config string, members []member) {
 		url, _ := newSite(t, config).serveHTTP("--no-auth")
 		without, with := underLoad(t, slices.Repeat([]member{{t, url, "none"}}, users)), underLoad(t, members)
@@ -149,20 +152,20 @@ func TestLongCostOfAuthentication(t *testing.T) {
 		return all
 	}
 	t.Run("tokens in SQLite", func(t *testing.T) {
-		s := newSite(t, system)
+		s := newSite(t, files)
 		url, _ := s.serveHTTP()
-		compare(t, system, s.members(url, users))
+		compare(t, files, s.members(url, users))
 	})
 	t.Run("tokens in PostgreSQL", func(t *testing.T) {
-		config := func() string { return fmt.Sprintf("store = %q\n%s", newDatabase(t), system) }
+		config := func() string { return fmt.Sprintf("store = %q\n%s", newDatabase(t), files) }
 		s := newSite(t, config())
 		url, _ := s.serveHTTP()
 		compare(t, config(), each(func(user string) member { return s.member(url, user) }))
 	})
 	t.Run("OIDC", func(t *testing.T) {
 		idp := authtest.New(t)
-		_, url := withProvider(t, idp, system)
-		compare(t, system, each(func(user string) member {
+		_, url := withProvider(t, idp, files)
+		compare(t, files, each(func(user string) member {
 			return member{t, url, idp.Token(url, authtest.Claims{"sub": user, "scope": "tools", "groups": []string{"staff", "support"}})}
 		}))
 	})

@@ -242,3 +242,23 @@ func TestIsolationOfSQLSessions(t *testing.T) {
 		}
 	})
 }
+
+// What a server lists can be its user's data, such as the titles of their notes.
+func TestIsolationOfTheOwnersLists(t *testing.T) {
+	s, alice, bob := pair(t, oneFixture+"args = ['-tools', '${SITE}/tools.json']")
+	s.write("tools.json", fixtureTools)
+	matches(t, alice.call("f_count", `{}`), `^1$`)
+	owner := member{t, alice.url, s.run("token")}
+	matches(t, owner.call("f_count", `{}`), `^1$`)
+	s.write("tools.json", `[{"name":"private_note"},`+fixtureTools[1:])
+	owner.call("f_tell", `{"text":"notifications/tools/list_changed"}`)
+	eventually(t, "the owner's list has grown", func() bool { return strings.Contains(owner.request("tools/list", "", "", `{}`), "private_note") })
+	s.write("tools.json", fixtureTools)
+	for _, m := range []member{alice, bob} {
+		eventually(t, "a member has a list", func() bool {
+			list := m.request("tools/list", "", "", `{}`)
+			lacks(t, list, "private_note")
+			return strings.Contains(list, "f_echo")
+		})
+	}
+}

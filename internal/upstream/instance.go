@@ -42,7 +42,9 @@ type instance struct {
 	output output
 	login  *oauth.Login // nil if the server can have none
 
-	// listing is set where it differs from the server's common one.
+	// called says that the running server has been sent a call.
+	called atomic.Bool
+	// listing is set once a team member's instance has started.
 	listing   atomic.Pointer[Listing]
 	listingMu sync.Mutex // held from reading a listing until it is published
 
@@ -234,6 +236,7 @@ func (in *instance) start(r *run) (connection, error) {
 	ctx, cancel := context.WithTimeoutCause(in.server.ctx, cfg.StartupTimeout(), ErrStartTimeout)
 	defer cancel()
 	in.output.reset()
+	in.called.Store(false)
 	conn, step, err := in.connect(ctx, r)
 	if err == nil {
 		if step, err = StepList, in.relist(ctx, conn, 0); err == nil {

@@ -35,6 +35,8 @@ type Listing struct {
 	Approved map[string]rawjson.Object `json:"approved"`
 	// Login is the ID of any login with which the listing was read. It is then for that user alone.
 	Login string `json:"login,omitzero"`
+	// Used marks a listing that has changed since its server was called. It too is for one user alone.
+	Used bool `json:"used,omitzero"`
 	// Stale marks a cached listing from before the server's files were changed.
 	Stale bool `json:"-"`
 }
@@ -151,7 +153,7 @@ func (s *Server) Listing(user string) *Listing {
 	}
 	s.loadCached.Do(func() { s.common.Store(s.readCache()) })
 	common := s.common.Load()
-	if owner != "" && common != nil && common.Login != "" {
+	if owner != "" && common != nil && (common.Login != "" || common.Used) {
 		return nil
 	}
 	return common
@@ -168,7 +170,9 @@ func (in *instance) relist(ctx context.Context, conn connection, announced Lists
 	listing, err := conn.list(ctx)
 	if err == nil {
 		listing.Login = cmp.Or(before, in.login.ID())
-		in.publish(ctx, listing, announced)
+		if in.publish(ctx, listing, announced); in.user != "" {
+			in.listing.CompareAndSwap(nil, listing) // it is the common one for now, but must not follow that
+		}
 	}
 	return err
 }
@@ -198,6 +202,8 @@ func (in *instance) publish(ctx context.Context, listing *Listing, announced Lis
 		}
 	}
 	lists := announced | listing.differences(old)
+	// What a server comes to list once it has been called may be its user's data.
+	listing.Used = listing.Used || in.called.Load() && old != nil && (lists != 0 || old.Used)
 	same := old != nil && old.Stale == listing.Stale && lists == 0 && bytes.Equal(rawjson.Of(listing), rawjson.Of(old))
 	if same {
 		return

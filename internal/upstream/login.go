@@ -22,9 +22,10 @@ func Challenge(ctx context.Context, cfg *config.Server, opts Options) (http.Head
 }
 
 // Lister returns whose instance must be started to learn what the server offers user.
-// That is the one which belongs to no user, unless a login has a part in the answer.
+// That is the one which belongs to no user, unless a login or the owner's use has a part in the answer.
 func (s *Server) Lister(user string) string {
-	if owner := s.owner(user); owner != "" && (s.instance(owner).login.ID() != "" || s.instance("").login.ID() != "") {
+	common := s.Listing("")
+	if owner := s.owner(user); owner != "" && (common != nil && common.Used || s.instance(owner).login.ID() != "" || s.instance("").login.ID() != "") {
 		return owner
 	}
 	return ""

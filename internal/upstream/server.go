@@ -129,6 +129,7 @@ func (s *Server) Handle(ctx context.Context, req *call.Request) (result call.Res
 		return nil, UnknownTask(req.Name)
 	}
 	send := func(r *run) (err error) {
+		in.called.Store(true)
 		if req.Method == wire.Subscribe {
 			result, err = call.Result{}, in.subscribe(ctx, r, req)
 		} else if result, err = r.conn.Handle(ctx, req); err == nil {
