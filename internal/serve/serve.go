@@ -18,7 +18,7 @@ const (
 )
 
 // maxIdleConnections is how many are kept open for a next request. Each takes ten times a session's memory.
-const maxIdleConnections = 1024
+const maxIdleConnections = 512
 
 // A Server offers a gateway to MCP clients. It must not be copied.
 type Server struct {
