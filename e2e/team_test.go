@@ -162,7 +162,7 @@ func TestTeamOverTLS(t *testing.T) {
 	token := s.member(url, "alice").token
 	for _, h2 := range []bool{false, true} {
 		transport, session := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: h2}, ""
-		send := func(method, body string) *http.Response {
+		send := func(method, body string) (*http.Response, error) {
 			req, err := http.NewRequest(method, url, strings.NewReader(body))
 			check(t, err)
 			req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}, "Mcp-Session-Id": {session}}
@@ -171,11 +171,11 @@ func TestTeamOverTLS(t *testing.T) {
 			if session = cmp.Or(session, resp.Header.Get("Mcp-Session-Id")); (resp.ProtoMajor == 2) != h2 {
 				t.Errorf("it spoke %s", resp.Proto)
 			}
-			return resp
+			return resp, nil
 		}
-		matches(t, reply(send(http.MethodPost, requestText(1, "initialize", initialize(`{}`))), nil), `^200 .*serverInfo`)
-		stream := send(http.MethodGet, "")
-		matches(t, reply(send(http.MethodDelete, ""), nil), `^204`)
+		matches(t, reply(send(http.MethodPost, requestText(1, "initialize", initialize(`{}`)))), `^200 .*serverInfo`)
+		stream, _ := send(http.MethodGet, "")
+		matches(t, reply(send(http.MethodDelete, "")), `^204`)
 		matches(t, stream.Header.Get("Content-Type")+" "+reply(stream, nil), `^text/event-stream 200 :`)
 		transport.CloseIdleConnections()
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,12 +23,8 @@ const (
 	trustToken = 500 * time.Millisecond
 )
 
-// A digest is all that is kept of a token. Tokens are random, so it needs no salt.
-type digest [sha256.Size]byte
-
-func digestOf(token string) digest { return sha256.Sum256([]byte(token)) }
-
-func (d digest) String() string { return hex.EncodeToString(d[:]) }
+// hashOf returns all that is stored of a token. Tokens are random, so it needs no salt.
+func hashOf(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(token))) }
 
 // A Token describes a team member's access token. It cannot be used as one.
 type Token struct {
@@ -63,7 +58,7 @@ func (t Tokens) Create(ctx context.Context, who tool.Identity, lifetime time.Dur
 		return "", Token{}, err
 	}
 	secret = tokenPrefix + rand.Text()
-	hash, expires := digestOf(secret).String(), int64(0)
+	hash, expires := hashOf(secret), int64(0)
 	token := Token{ID: hash[:idLength], User: who.User, Groups: asSet(who.Groups), Created: time.Now(), hash: hash}
 	if lifetime != 0 {
 		token.Expires = token.Created.Add(lifetime)
@@ -107,7 +102,7 @@ func (t Tokens) read(ctx context.Context, clause string, args ...any) ([]Token, 
 // Revoke deletes a token, given itself or its id, or all tokens of a user, and
 // returns them. Once it has returned, no process lets them in.
 func (t Tokens) Revoke(ctx context.Context, which string) ([]Token, error) {
-	tokens, err := t.read(ctx, `WHERE hash = ? OR SUBSTR(hash, 1, ?) = ? OR who = ?`, digestOf(which).String(), idLength, which, which)
+	tokens, err := t.read(ctx, `WHERE hash = ? OR SUBSTR(hash, 1, ?) = ? OR who = ?`, hashOf(which), idLength, which, which)
 	if err != nil || len(tokens) == 0 {
 		return nil, err
 	}
@@ -124,9 +119,9 @@ func (t Tokens) Revoke(ctx context.Context, which string) ([]Token, error) {
 	}
 }
 
-func (t Tokens) verify(ctx context.Context, d digest) (pass, error) {
+func (t Tokens) verify(ctx context.Context, secret string) (pass, error) {
 	asked := time.Now()
-	found, err := t.read(ctx, `WHERE hash = ?`, d.String())
+	found, err := t.read(ctx, `WHERE hash = ?`, hashOf(secret))
 	if err != nil {
 		return pass{}, err
 	}

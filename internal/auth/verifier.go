@@ -44,7 +44,7 @@ type Verifier struct {
 	// warned is when a failure to check a token was last logged, in Unix seconds.
 	warned  atomic.Int64
 	mu      sync.RWMutex
-	passes  map[digest]pass
+	passes  map[string]pass // by token: to hash a JWT would cost more than the rest of a check
 	sweepAt int
 }
 
@@ -85,18 +85,18 @@ func (v *Verifier) identify(ctx context.Context, token, path string) (tool.Ident
 
 // pass checks a token once for all the requests that bear it at one time.
 func (v *Verifier) pass(ctx context.Context, token string) (pass, error) {
-	d, arrived := digestOf(token), time.Now()
+	arrived := time.Now()
 	v.mu.RLock()
-	p := v.passes[d]
+	p := v.passes[token]
 	v.mu.RUnlock()
 	// A slow check that began long before this request is no proof for it.
 	for !arrived.Before(p.recheck) {
-		checked, err, _ := v.checking.Do(string(d[:]), func() (any, error) {
+		checked, err, _ := v.checking.Do(token, func() (any, error) {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), verifyWithin)
 			defer cancel()
-			p, err := v.verify(ctx, token, d)
+			p, err := v.verify(ctx, token)
 			if err == nil {
-				v.remember(d, p)
+				v.remember(token, p)
 			} else if !errors.Is(err, ErrRefused) {
 				v.warn(err)
 			}
@@ -110,9 +110,9 @@ func (v *Verifier) pass(ctx context.Context, token string) (pass, error) {
 	return p, nil
 }
 
-func (v *Verifier) verify(ctx context.Context, token string, d digest) (pass, error) {
+func (v *Verifier) verify(ctx context.Context, token string) (pass, error) {
 	if strings.HasPrefix(token, tokenPrefix) && v.Tokens.Store != nil {
-		return v.Tokens.verify(ctx, d)
+		return v.Tokens.verify(ctx, token)
 	}
 	if v.Provider != nil {
 		return v.Provider.verify(ctx, token)
@@ -128,16 +128,16 @@ func (v *Verifier) warn(err error) {
 	}
 }
 
-func (v *Verifier) remember(d digest, p pass) {
+func (v *Verifier) remember(token string, p pass) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.passes == nil {
-		v.passes = map[digest]pass{}
+		v.passes = map[string]pass{}
 	}
 	if len(v.passes) >= v.sweepAt {
 		now := time.Now()
-		maps.DeleteFunc(v.passes, func(_ digest, p pass) bool { return now.After(p.recheck) })
+		maps.DeleteFunc(v.passes, func(_ string, p pass) bool { return now.After(p.recheck) })
 		v.sweepAt = max(sweepFrom, 2*len(v.passes))
 	}
-	v.passes[d] = p
+	v.passes[token] = p
 }
