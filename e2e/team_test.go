@@ -167,14 +167,17 @@ func TestTeamOverTLS(t *testing.T) {
 			check(t, err)
 			req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}, "Mcp-Session-Id": {session}}
 			resp, err := transport.RoundTrip(req)
-			check(t, err)
+			if err != nil {
+				return nil, err
+			}
 			if session = cmp.Or(session, resp.Header.Get("Mcp-Session-Id")); (resp.ProtoMajor == 2) != h2 {
 				t.Errorf("it spoke %s", resp.Proto)
 			}
 			return resp, nil
 		}
 		matches(t, reply(send(http.MethodPost, requestText(1, "initialize", initialize(`{}`)))), `^200 .*serverInfo`)
-		stream, _ := send(http.MethodGet, "")
+		stream, err := send(http.MethodGet, "")
+		check(t, err)
 		matches(t, reply(send(http.MethodDelete, "")), `^204`)
 		matches(t, stream.Header.Get("Content-Type")+" "+reply(stream, nil), `^text/event-stream 200 :`)
 		transport.CloseIdleConnections()
