@@ -5,7 +5,9 @@ import (
 	"slices"
 )
 
-func (b *bench) contests() []contest { return slices.Concat(b.startContests(), b.gatewayContests()) }
+func (b *bench) contests() []contest {
+	return slices.Concat(b.startContests(), b.gatewayContests(), b.builtinContests())
+}
 
 func (b *bench) upstream(name string) string {
 	return fmt.Sprintf("[mcp_servers.%s]\ncommand = %q\nargs = [\"upstream\"]\n", name, b.peer("mcpload"))

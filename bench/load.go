@@ -91,9 +91,9 @@ func (b *bench) drive(t target, l load, port string) (s sample, err error) {
 	if l.tool != "" {
 		flags = append(flags, "-tool", l.tool, "-args", l.args, "-expect", l.expect, "-c", strconv.Itoa(max(l.clients, 1)))
 		if l.slow {
-			flags = append(flags, "-warmup", "3", "-n", "15")
+			flags = append(flags, "-warmup", "2", "-n", "7")
 		} else {
-			flags = append(flags, "-warmup", "2000", "-n", "10000000", "-d", "1500ms")
+			flags = append(flags, "-warmup", "2000", "-n", "10000000", "-d", "1s")
 		}
 	}
 	if port != "" {
