@@ -17,10 +17,13 @@ const (
 	lastCalls = 20 * time.Second
 	// lastWrite is how long a client then has to read their responses.
 	lastWrite = 2 * time.Second
+	// maxSpares is more than one, since the next request often comes before the last one's goroutine is free.
+	maxSpares = 8
 )
 
 // Stdio serves one client until its input ends or ctx is done. In the second
-// case it leaves a read of in pending, since not every stdin can be interrupted.
+// case it leaves a read of in pending, since not every stdin can be interrupted,
+// and likewise a write to a client that has stopped reading.
 func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
@@ -43,9 +46,12 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	c.mu.Lock()
 	c.closed = true
 	c.mu.Unlock()
-	c.work.Wait()
-	c.peer.end()
-	c.outbox.Close()
+	go func() {
+		c.work.Wait()
+		c.peer.end()
+		c.outbox.Close()
+	}()
+	<-c.peer.ctx.Done()
 	select {
 	case <-c.outbox.Done():
 	case <-time.After(lastWrite):
@@ -60,9 +66,9 @@ type stdioConn struct {
 	outbox *wire.Outbox
 	work   sync.WaitGroup
 
-	turn  chan struct{} // passes the reading of lines to the spare goroutine
-	spare atomic.Bool   // whether there is one
-	ended chan error    // why the input ended, or nil at its end
+	turn   chan struct{} // passes the reading of lines to a spare goroutine
+	spares atomic.Int32  // how many of those wait
+	ended  chan error    // why the input ended, or nil at its end
 
 	mu     sync.Mutex
 	closed bool
@@ -85,12 +91,13 @@ func (c *stdioConn) takeTurns(listening context.Context) {
 		}
 		answer()
 		c.work.Done()
-		if c.spare.Swap(true) {
+		if c.spares.Add(1) > maxSpares {
+			c.spares.Add(-1)
 			return
 		}
 		select {
 		case <-c.turn:
-			c.spare.Store(false)
+			c.spares.Add(-1)
 		case <-listening.Done():
 			return
 		}
@@ -139,7 +146,7 @@ func (c *stdioConn) receive(line []byte) (answer func()) {
 	} else if r := p.accept(p.ctx, m, p.send); r != nil {
 		answer = func() {
 			if response := r.run(); response != nil {
-				_ = c.outbox.Send(response)
+				_ = c.outbox.SendNow(response)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/config"
@@ -17,6 +18,9 @@ import (
 
 // stopGrace is how long a child has to exit after its stdin closes, and again after it is asked to.
 const stopGrace = 500 * time.Millisecond
+
+// smallestPipe is the fewest bytes that a pipe holds on any system.
+const smallestPipe = 4096
 
 // Command returns the command that starts a child server. It gets a small
 // default environment and what its table names, never all of Patchbay's.
@@ -55,6 +59,7 @@ type child struct {
 	process       *proc.Process
 	stdin, stdout *os.File
 	outbox        *wire.Outbox
+	answered      *atomic.Int64
 }
 
 func startChild(c *client) error {
@@ -78,7 +83,7 @@ func startChild(c *client) error {
 	if err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}
-	t := &child{process: process, stdin: stdin, stdout: stdout, outbox: wire.NewOutbox(stdin)}
+	t := &child{process: process, stdin: stdin, stdout: stdout, outbox: wire.NewOutbox(stdin), answered: &c.answered}
 	c.transport = t
 	c.work.Go(func() { t.read(c) })
 	c.work.Go(func() {
@@ -114,7 +119,13 @@ func (t *child) read(c *client) {
 	}
 }
 
-func (t *child) send(_ context.Context, m *wire.Message, _ *exchange) error { return t.outbox.Send(m) }
+func (t *child) send(_ context.Context, m *wire.Message, x *exchange) error {
+	// A child that has answered the last request has emptied its pipe, so a small write cannot wait.
+	if x != nil && x.id == t.answered.Load()+1 && m.Size() < smallestPipe/2 {
+		return t.outbox.SendNow(m)
+	}
+	return t.outbox.Send(m)
+}
 
 func (t *child) close() {
 	t.outbox.Close()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/call"
@@ -40,6 +41,8 @@ type client struct {
 
 	// hello is the listing as far as the handshake gives it.
 	hello Listing
+	// answered is the id of the latest response.
+	answered atomic.Int64
 
 	mu       sync.Mutex
 	lastID   int64
@@ -279,6 +282,7 @@ func (c *client) respond(m *wire.Message, via *exchange) {
 	}
 	if x := c.open[id]; x != nil {
 		delete(c.open, id)
+		c.answered.Store(id)
 		x.push(m, nil)
 	}
 }

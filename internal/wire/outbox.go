@@ -19,7 +19,12 @@ var (
 // An Outbox writes messages as lines without making their senders wait. What
 // arrives during one write goes out together in the next.
 type Outbox struct {
+	w          io.Writer
 	wake, done chan struct{}
+
+	// writing is held from taking what is pending until it is written. It guards out.
+	writing sync.Mutex
+	out     []byte
 
 	mu      sync.Mutex
 	pending []byte
@@ -28,16 +33,34 @@ type Outbox struct {
 
 // NewOutbox starts writing to w. The caller must close the outbox.
 func NewOutbox(w io.Writer) *Outbox {
-	o := &Outbox{wake: make(chan struct{}, 1), done: make(chan struct{})}
-	go o.drain(w)
+	o := &Outbox{w: w, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	go o.drain()
 	return o
 }
 
 // Send queues m. After an error, nothing of m has been or will be written.
-func (o *Outbox) Send(m *Message) error { return o.queue(m.Size(), m.Append) }
+func (o *Outbox) Send(m *Message) error {
+	defer o.signal()
+	return o.queue(m.Size(), m.Append)
+}
+
+// SendNow is [Outbox.Send] for a sender that may wait. Unless a write is under
+// way it writes by itself, which saves waking a thread.
+func (o *Outbox) SendNow(m *Message) error {
+	err := o.queue(m.Size(), m.Append)
+	if o.writing.TryLock() {
+		defer o.writing.Unlock()
+		if o.flush() {
+			return err
+		}
+	}
+	o.signal()
+	return err
+}
 
 // SendBatch queues messages as one JSON array.
 func (o *Outbox) SendBatch(messages []*Message) error {
+	defer o.signal()
 	return o.queue(0, func(dst []byte) []byte { return AppendBatch(dst, messages) })
 }
 
@@ -62,7 +85,6 @@ func (o *Outbox) queue(size int, add func([]byte) []byte) error {
 	if o.err == nil {
 		o.pending = append(add(slices.Grow(o.pending, size)), '\n')
 	}
-	o.signal()
 	return o.err
 }
 
@@ -73,27 +95,32 @@ func (o *Outbox) signal() {
 	}
 }
 
-func (o *Outbox) drain(w io.Writer) {
+func (o *Outbox) drain() {
 	defer close(o.done)
-	var out []byte
-	for range o.wake {
-		o.mu.Lock()
-		out, o.pending = o.pending, out[:0]
-		ended := o.err != nil
-		o.mu.Unlock()
-		if len(out) > 0 {
-			if _, err := w.Write(out); err != nil {
-				o.end(err)
-				return
-			}
-		}
-		if ended {
-			return
-		}
-		if cap(out) > keptBuffer {
-			out = nil
+	for open := true; open; {
+		<-o.wake
+		o.writing.Lock()
+		open = o.flush()
+		o.writing.Unlock()
+	}
+}
+
+// flush writes what is pending, and reports whether more may follow.
+func (o *Outbox) flush() bool {
+	o.mu.Lock()
+	o.out, o.pending = o.pending, o.out[:0]
+	open := o.err == nil
+	o.mu.Unlock()
+	if len(o.out) > 0 {
+		if _, err := o.w.Write(o.out); err != nil {
+			o.end(err)
+			return false
 		}
 	}
+	if cap(o.out) > keptBuffer {
+		o.out = nil
+	}
+	return open
 }
 
 func (o *Outbox) end(err error) {
