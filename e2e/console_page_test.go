@@ -228,7 +228,7 @@ func TestConsoleSignsMembersIn(t *testing.T) {
 	testpeer.Program(t, "chromium")
 	s := newSite(t, oneFixture)
 	s.run("call", "f_count")
-	p := openPage(t, originOf(s.console("--team"))+"/?key=used")
+	p := openPage(t, s.console("--team")+"/?key=used")
 	p.shows("main", "This link has been used")
 	p.enter("#token", "pbt_wrong"+kb.Enter)
 	p.shows("main", "Not let in")

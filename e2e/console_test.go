@@ -13,7 +13,7 @@ import (
 	"github.com/patchbay/patchbay/internal/testpeer"
 )
 
-// console starts one, and returns its link.
+// console starts one, and returns its link or, for a team, its address.
 func (s *site) console(flags ...string) string {
 	s.t.Helper()
 	return s.awaitLink(append([]string{"console", "--no-browser"}, flags...))
@@ -26,11 +26,6 @@ func (s *site) awaitLink(args []string, env ...string) string {
 	start(s.t, cmd)
 	eventually(s.t, "the console prints its link", func() bool { return strings.HasSuffix(stdout.String(), "\n") })
 	return strings.TrimSpace(stdout.String())
-}
-
-func originOf(link string) string {
-	origin, _, _ := strings.Cut(link, "/?")
-	return origin
 }
 
 // A visitor uses the console's API as its page does.
@@ -47,7 +42,7 @@ func followLink(t *testing.T, link string) visitor {
 	check(t, err)
 	defer resp.Body.Close()
 	cookie := find(t, resp.Header.Get("Set-Cookie"), `^(\w+=\w+); Path=/; HttpOnly; SameSite=Strict$`)
-	return visitor{t, originOf(link), cookie, find(t, resp.Header.Get("Location"), `^/#proof=(\w+)$`)}
+	return visitor{t, "http://" + req.Host, cookie, find(t, resp.Header.Get("Location"), `^/#proof=(\w+)$`)}
 }
 
 func (m member) signIn(origin string) visitor {
@@ -148,7 +143,7 @@ func TestConsoleForATeam(t *testing.T) {
 func checkTeamConsole(t *testing.T, store string) {
 	s := newSite(t, store+oneFixture+"[[rules]]\ntools = 'f_pid'\nusers = 'alice'\naction = 'deny'\n")
 	url, _ := s.serveHTTP()
-	origin := originOf(s.console("--team", "--admin-group", "ops", "--yes"))
+	origin := s.console("--team", "--admin-group", "ops", "--yes")
 	members := map[string]member{"alice": s.member(url, "alice", "--group", "admin"), "bob": s.member(url, "bob")}
 	for name, m := range members {
 		m.call("f_echo", `{"text":"of `+name+`"}`)
@@ -187,6 +182,7 @@ func checkTeamConsole(t *testing.T, store string) {
 	matches(t, alice.ask("approvals/call", decision("alice", "once")), `^200`)
 	matches(t, members["bob"].call("f_destroy", `{"text":"of bob"}`), `^{"text":"of bob"}`)
 
+	matches(t, member{t, url, s.run("token")}.signIn(origin).ask("session", ""), `"user":"","admin":true`)
 	s.run("token", "revoke", "alice")
 	alice.await("calls", "401 ")
 }
@@ -195,7 +191,7 @@ func TestConsoleForATeamOverTLS(t *testing.T) {
 	t.Parallel()
 	s, roots := newSite(t, "[team]\ntls_cert = '${SITE}/cert.pem'\ntls_key = '${SITE}/key.pem'"), x509.NewCertPool()
 	roots.AddCert(authtest.Certificate(t, s.dir))
-	origin := originOf(s.console("--team"))
+	origin := s.console("--team")
 	req, err := http.NewRequest(http.MethodPost, origin+"/api/sign-in", nil)
 	check(t, err)
 	req.Host = "console.example.com"

@@ -63,14 +63,17 @@ func (o *consoleOptions) run(ctx context.Context, g *gateway.Gateway, _ []string
 	}
 	defer listener.Close()
 	origin := scheme + "://" + reachable(listener.Addr(), gate.Team)
-	if o.team {
-		o.note("Team members sign in at %s with their tokens. The link below is the owner's.", origin)
-	}
-	g.Follow()
 	c := console.New(g, opts)
-	if err := o.announce(func() string { return c.Link(origin) }); err != nil {
+	if o.team { // its output may go to a log, where a link would make any reader the owner
+		o.note("Members sign in with their tokens, and you with the one that `patchbay token` prints.")
+		err = o.printLink(origin)
+	} else {
+		err = o.handOut(func() string { return c.Link(origin) })
+	}
+	if err != nil {
 		return err
 	}
+	g.Follow()
 	return c.Serve(ctx, listener)
 }
 
@@ -85,26 +88,28 @@ func reachable(address net.Addr, team config.Team) string {
 	return net.JoinHostPort(host, port)
 }
 
-// announce hands out links. The browser gets one of its own, so that the printed one still works.
-func (o *consoleOptions) announce(newLink func() string) error {
-	printLink := func() error {
-		if o.json {
-			return o.print(string(rawjson.Object{}.WithText("url", newLink()).Value()))
-		}
-		return o.print(newLink())
+func (o *consoleOptions) printLink(link string) error {
+	if o.json {
+		link = string(rawjson.Object{}.WithText("url", link).Value())
 	}
-	if err := printLink(); err != nil {
+	return o.print(link)
+}
+
+// handOut prints and opens links. The browser gets one of its own, so that the printed one still works.
+func (o *consoleOptions) handOut(newLink func() string) error {
+	if err := o.printLink(newLink()); err != nil {
 		return err
 	}
-	if !o.noBrowser && !o.team && openBrowser(newLink()) {
-		o.note("Opening the console in your browser.")
-	}
 	o.note("The link works once, within %.0f minutes. Ctrl-C ends the console.", console.LinkLifetime.Minutes())
+	if !o.noBrowser {
+		openBrowser(newLink()) // if there is none, the printed link serves
+	}
 	if term.Is(o.stdin) {
 		o.note("Press Enter for another link.")
-		go func() { // a read of stdin cannot be interrupted, so this lasts until the process ends
-			for lines := bufio.NewScanner(o.stdin); lines.Scan() && printLink() == nil; {
-				continue
+		term.RunOnInBackground()
+		go func() { // a read of stdin cannot be interrupted, so this may last until the process ends
+			for lines := bufio.NewScanner(o.stdin); lines.Scan(); {
+				_ = o.printLink(newLink())
 			}
 		}()
 	}

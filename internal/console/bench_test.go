@@ -29,7 +29,7 @@ func BenchmarkFirstPage(b *testing.B) {
 				"server=s1", "server=rare", "door=http", "door=rare", "user=user1", "user=rare",
 				"outcome=ok", "outcome=error", "outcome=denied", "outcome=faults", "before=5000",
 				"server=s1&outcome=faults", "server=rare&outcome=faults", "tool=s1_tool1&door=http", "tool=rare_tool&door=stdio", "server=s1&door=rare",
-				"tool=s1_tool1&server=s2",
+				"tool=s1_tool1&server=s2", "server=rare&door=stdio",
 			} {
 				b.Run("list?"+filter, func(b *testing.B) {
 					for b.Loop() {

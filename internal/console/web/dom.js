@@ -7,11 +7,14 @@ const unseen = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u{e
 /** Spells a character as JSON does. @param {string} character */
 export const spelt = (character) => character.replace(/[^]/g, (unit) => "\\u" + unit.charCodeAt(0).toString(16).padStart(4, "0"));
 
+/** A text as it is, and whatever a server sent in its place as JSON. @param {unknown} value */
+export const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
+
 /** @param {Child} child @returns {(Node | string)[]} */
 function nodes(child) {
   if (Array.isArray(child)) return child.flatMap(nodes);
   if (child === false || child === null || child === undefined || child === "") return [];
-  return [child instanceof Node ? child : String(child).replace(unseen, spelt)];
+  return [child instanceof Node ? child : plain(child).replace(unseen, spelt)];
 }
 
 /**

@@ -1,7 +1,7 @@
 // @ts-check
 // One request from its sending to its result, with the questions on the way.
 import { send } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, plain } from "./dom.js";
 import { duration, size } from "./format.js";
 import { jsonView, parse, textView } from "./json.js";
 import { badge, button, fillSafely, problem, section, switcher } from "./parts.js";
@@ -35,8 +35,6 @@ function encode(method, name, args, answers) {
 
 /** @param {Reply} notification */
 function describe({ method, params = {} }) {
-  /** @param {unknown} value */
-  const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
   if (method === "notifications/progress") return `${plain(params.progress)}${params.total ? ` of ${plain(params.total)}` : ""} ${params.message ?? ""}`;
   return `${params.level ?? method}: ${plain(params.data ?? params)}`;
 }

@@ -14,12 +14,14 @@ export const filtersOf = (params) => new URLSearchParams([...params].filter(([ke
 export function filterBar(signal) {
   /** @type {Names} */
   let names = { tools: [], servers: [], doors: [], users: [] };
+  /** @type {Set<string>} */
+  const noticed = new Set();
   /** @param {Event} event */
   const onchange = ({ target }) => {
     const { name, value } = /** @type {HTMLInputElement} */ (target);
     location.hash = changed({ [name]: value.trim(), before: "", id: "" });
   };
-  const tool = h("input", { type: "search", name: "tool", placeholder: "Tool, or a pattern with *", ariaLabel: "Tool", spellcheck: false, onchange });
+  const tool = h("input", { type: "search", name: "tool", placeholder: "Tool, as in sql_*", ariaLabel: "Tool", spellcheck: false, onchange });
   const tools = h("datalist", { id: "tool-names" });
   tool.setAttribute("list", tools.id);
   tool.oninput = (event) => (tool.value === "" || names.tools.includes(tool.value)) && onchange(event);
@@ -59,6 +61,3 @@ export function filterBar(signal) {
     },
   };
 }
-
-/** @type {Set<string>} */
-const noticed = new Set();

@@ -1,6 +1,6 @@
 // @ts-check
 // A form made from a JSON Schema. It checks nothing that the call path does, so that a wrong call can be tried too.
-import { h, icon } from "./dom.js";
+import { h, icon, plain } from "./dom.js";
 import { isObject, parse } from "./json.js";
 import { messageOf } from "./parts.js";
 
@@ -40,9 +40,6 @@ function typeOf(schema) {
   const types = [schema.type ?? []].flat().filter((type) => type !== "null");
   return types.length === 1 ? types[0] : "";
 }
-
-/** @param {unknown} value */
-const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
 
 /** The values that a schema allows, if it lists them. @param {Schema} schema @returns {Schema[] | undefined} */
 function choicesOf(schema) {

@@ -11,7 +11,7 @@ import { messageView } from "./result.js";
 /** @param {Question["params"]} params @param {Answer} answer */
 function confirmation({ message, requestedSchema }, answer) {
   const choices = /** @type {string[]} */ (requestedSchema?.properties?.approve.enum);
-  return [h("p", "said", message), h("div", "actions", choices.map((approve) =>
+  return [h("pre", "code", message), h("div", "actions", choices.map((approve) =>
     button(choiceLabels[approve] ?? approve, () => answer({ action: "accept", content: { approve } }), { once: "primary", no: "danger" }[approve])))];
 }
 

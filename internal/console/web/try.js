@@ -2,7 +2,7 @@
 // Finding a tool, a resource or a prompt to try.
 import { get, send } from "./api.js";
 import { bench, kinds } from "./bench.js";
-import { fill, h } from "./dom.js";
+import { fill, h, plain } from "./dom.js";
 import { number } from "./format.js";
 import { parse } from "./json.js";
 import { badge, button, empty, fillSafely, heading, problem, switcher } from "./parts.js";
@@ -25,14 +25,14 @@ const allKinds = /** @type {Kind[]} */ (Object.keys(kinds));
 export const kindOf = (method) => allKinds.find((kind) => kinds[kind].method === method);
 
 /** @param {Offer} offer */
-const nameOf = ({ definition }) => String(definition.uri ?? definition.uriTemplate ?? definition.name);
+const nameOf = ({ definition }) => plain(definition.uri ?? definition.uriTemplate ?? definition.name);
 
 const shownKind = () => allKinds.find((kind) => kind === current().params.get("kind")) ?? "tools";
 
 /** Those whose name has the query come first, and then those that the gateway would offer a model. @param {Offer[]} offers @param {string} query @param {string[]} ranked */
 function matches(offers, query, ranked) {
   /** @param {unknown} text */
-  const has = (text) => String(text ?? "").toLowerCase().includes(query.toLowerCase());
+  const has = (text) => plain(text).toLowerCase().includes(query.toLowerCase());
   return [...new Set([
     ...offers.filter((offer) => has(nameOf(offer))),
     ...ranked.flatMap((name) => offers.filter((offer) => nameOf(offer) === name)),
