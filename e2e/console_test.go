@@ -71,6 +71,8 @@ func (v visitor) await(path, text string) string {
 func TestConsoleRefusals(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, oneFixture+"[mcp_servers.g]\ncommand = 'fixture'\nenv = { API_TOKEN = 'hush-hush-hush-1234' }\n")
+	out, code := s.try("console", "--http", "localhost")
+	matches(t, fmt.Sprint(code, " ", out), `^2 .*has no port`)
 	link := s.console()
 	matches(t, link, `^http://127\.0\.0\.1:\d+/\?key=\w{26}$`)
 	v, echo := followLink(t, link), requestText(1, "tools/call", toolCall("f_echo", `{"n":1}`))

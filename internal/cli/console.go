@@ -48,7 +48,11 @@ func (o *consoleOptions) run(ctx context.Context, g *gateway.Gateway, _ []string
 	if opts.Options, err = o.locate(); err != nil {
 		return err
 	}
-	gate, address := new(auth.Gate), loopbackByDefault(o.address)
+	address, err := loopbackByDefault(o.address)
+	if err != nil {
+		return err
+	}
+	gate := new(auth.Gate)
 	if o.team {
 		if gate, err = o.gate(g, true); err != nil {
 			return err

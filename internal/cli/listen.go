@@ -3,6 +3,7 @@ package cli
 import (
 	"crypto/tls"
 	"net"
+	"strconv"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/auth"
@@ -10,11 +11,16 @@ import (
 )
 
 // loopbackByDefault gives an address that has no host, or is only a port, the loopback interface.
-func loopbackByDefault(address string) string {
-	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
-		return "127.0.0.1:" + port
+func loopbackByDefault(given string) (address string, err error) {
+	address = given
+	if port := strings.TrimPrefix(given, ":"); !strings.Contains(port, ":") {
+		address = "127.0.0.1:" + port
 	}
-	return address
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return "", usagef("--http %q has no port. Give one, such as 8931 or localhost:8931.", given)
+	}
+	return address, nil
 }
 
 // gate returns the gate that the config's [team] table describes.

@@ -107,7 +107,11 @@ func (o *serveOptions) serveHTTP(ctx context.Context, server *serve.Server) erro
 	if err != nil {
 		return err
 	}
-	listener, scheme, err := listen(gate, loopbackByDefault(o.address))
+	address, err := loopbackByDefault(o.address)
+	if err != nil {
+		return err
+	}
+	listener, scheme, err := listen(gate, address)
 	if err != nil {
 		return err
 	}
