@@ -2,7 +2,7 @@
 // Finding a tool, a resource or a prompt to try.
 import { get, send } from "./api.js";
 import { bench, kinds } from "./bench.js";
-import { fill, h, plain } from "./dom.js";
+import { fill, h, plain, sync } from "./dom.js";
 import { number } from "./format.js";
 import { parse } from "./json.js";
 import { badge, button, empty, fillSafely, heading, problem, switcher } from "./parts.js";
@@ -40,11 +40,16 @@ function matches(offers, query, ranked) {
   ])];
 }
 
+/** @param {{kind: Kind, name: string, about: string, harm?: string}} item */
+const row = ({ kind, name, about, harm }) =>
+  h("a", { className: "row stacked", href: address("try", { kind, name }) },
+    h("span", "", h("b", "", name), harm && harm !== "read" && badge(harm)), h("small", "", about));
+
 /** @type {View} */
 export function tryOut(root, signal, session) {
   const search = h("input", { type: "search", placeholder: "Search by name or purpose", ariaLabel: "Search", spellcheck: false });
   const tabs = switcher({ tools: "Tools", resources: "Resources", prompts: "Prompts" }, (kind) => (location.hash = address("try", { kind })));
-  const rows = h("div", "rows", h("p", "pages", "Listing the servers…")), pane = h("div", "pane card");
+  const rows = h("div", "rows"), foot = h("div", "", h("p", "pages", "Listing the servers…")), pane = h("div", "pane card");
   /** @type {Catalog | undefined} */
   let catalog;
   /** @type {Kind | undefined} */
@@ -57,12 +62,11 @@ export function tryOut(root, signal, session) {
     const ranked = kind === "tools" && query ? await get(`search?${new URLSearchParams({ q: query })}`, signal).catch(() => []) : [];
     if (!catalog || query !== search.value.trim() || kind !== shownKind()) return;
     const found = matches(catalog[kind], query, ranked);
-    /** @param {string} name @param {Child} about @param {string} [harm] */
-    const row = (name, about, harm) =>
-      h("a", { className: "row stacked", href: address("try", { kind, name }) }, h("span", "", h("b", "", name), harm && harm !== "read" && badge(harm)), h("small", "", about));
-    fill(rows,
-      kind === "resources" && /^\w[\w+.-]*:/.test(query) && row(query, "Read this URI"),
-      found.slice(0, listedOffers).map((offer) => row(nameOf(offer), offer.definition.description ?? offer.server, offer.class)),
+    const typed = kind === "resources" && /^\w[\w+.-]*:/.test(query) ? [{ kind, name: query, about: "Read this URI" }] : [];
+    const offered = found.slice(0, listedOffers).map((offer) =>
+      ({ kind, name: nameOf(offer), about: offer.definition.description ?? offer.server, harm: offer.class }));
+    sync(rows, [...typed, ...offered], row);
+    fill(foot,
       found.length > listedOffers && h("p", "pages", `Search to see the other ${number(found.length - listedOffers)}.`),
       found.length === 0 && (query ? empty("Nothing matches", "Try other words.") : empty(`No ${kind}`, "No server offers any. Servers shows whether one has failed to start.")));
     markCurrent(rows);
@@ -89,7 +93,7 @@ export function tryOut(root, signal, session) {
   }
   search.oninput = list;
   fill(root, heading("Try", "A call from here takes the same path as a model's, under the same rules.", button("Refresh the list", load)),
-    h("div", "split picker", h("div", "list card", h("div", "finder", tabs.node, search), rows), pane));
-  load().then(show, (error) => fill(rows, problem(error)));
+    h("div", "split picker", h("div", "list card", h("div", "finder", tabs.node, search), rows, foot), pane));
+  load().then(show, (error) => fill(foot, problem(error)));
   return show;
 }
