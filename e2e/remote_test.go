@@ -1,8 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
+	"sync/atomic"
 	"testing"
 )
 
@@ -67,4 +74,29 @@ func TestTasksAreRelayed(t *testing.T) {
 	matches(t, c.request("tasks/list", "{}"), id)
 	matches(t, textOf(c.request("tasks/result", "{"+id+"}")), `tides`)
 	matches(t, c.request("tasks/get", `{"taskId":"other:1"}`), `no task`)
+}
+
+func TestARemoteServerThatHangsDoesNotHoldUpTheClient(t *testing.T) {
+	t.Parallel()
+	address, _ := newSite(t, oneFixture).serveHTTP("--no-auth")
+	inner, err := url.Parse(address + "/f")
+	check(t, err)
+	proxy, told := httputil.NewSingleHostReverseProxy(inner), new(atomic.Bool)
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("roots/list_changed")) {
+			told.Store(true)
+			<-r.Context().Done()
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(remote.Close)
+
+	c, _ := newSite(t, fmt.Sprintf("[mcp_servers.r]\nurl = %q\nprotocol = %q", remote.URL, sessions)).stdio(allCapabilities)
+	matches(t, c.call("r_echo", `{"n":1}`), `"n":1`)
+	c.write(`{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`)
+	eventually(t, "the server is told", told.Load)
+	matches(t, c.call("r_echo", `{"n":2}`), `"n":2`)
 }

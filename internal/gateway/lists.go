@@ -138,11 +138,11 @@ func (g *Gateway) Status(caller *call.Caller, name string) (upstream.Status, boo
 }
 
 // RootsChanged tells the servers that caller has used that its roots have changed.
-func (g *Gateway) RootsChanged(ctx context.Context, caller *call.Caller) {
+func (g *Gateway) RootsChanged(caller *call.Caller) {
 	s := g.state()
 	for _, name := range s.names {
 		server, _ := s.serverFor(name, caller.User)
-		server.RootsChanged(ctx, caller)
+		server.RootsChanged(caller)
 	}
 }
 

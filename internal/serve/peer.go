@@ -78,7 +78,7 @@ func (p *peer) accept(ctx context.Context, m *wire.Message, related sender) *req
 			r.cancel(errWithdrawn)
 		}
 	case m.Method == wire.RootsChanged:
-		p.server.Gateway.RootsChanged(ctx, p.caller)
+		p.server.Gateway.RootsChanged(p.caller)
 	}
 	return nil
 }

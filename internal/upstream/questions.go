@@ -68,22 +68,25 @@ func (c *client) askOutsideCall(m *wire.Message) (rawjson.Object, error) {
 	return nil, call.Unsupported(m.Method)
 }
 
-// rootsChanged has a server with sessions ask for the client's roots again.
+// rootsChanged has a server with sessions ask for the client's roots again, before it gets the next request.
 func (c *client) rootsChanged(ctx context.Context) {
 	if !c.stateless() {
+		ctx, cancel := context.WithTimeout(ctx, tellTimeout)
+		defer cancel()
 		_ = c.transport.send(ctx, wire.Notification(wire.RootsChanged, nil), nil) // the next request meets the same fault
 	}
 }
 
 // RootsChanged passes on a client's notice that its roots have changed, if the server runs for it.
-func (s *Server) RootsChanged(ctx context.Context, caller *call.Caller) {
+// It does not wait for the server, since the client's next message waits for it.
+func (s *Server) RootsChanged(caller *call.Caller) {
 	in := s.instance(caller.User)
 	in.mu.Lock()
 	r, holds := in.run, in.holders[caller.Session] != nil
 	in.mu.Unlock()
 	if r != nil && holds && closed(r.ready) {
-		if c, ok := r.conn.(*client); ok {
-			c.rootsChanged(ctx)
+		if c, ok := r.conn.(*client); ok && !c.stateless() {
+			c.tell(wire.Notification(wire.RootsChanged, nil))
 		}
 	}
 }
