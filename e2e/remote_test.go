@@ -9,6 +9,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -99,4 +100,16 @@ func TestARemoteServerThatHangsDoesNotHoldUpTheClient(t *testing.T) {
 	c.write(`{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`)
 	eventually(t, "the server is told", told.Load)
 	matches(t, c.call("r_echo", `{"n":2}`), `"n":2`)
+}
+
+func TestAnErrorThatIsCutShortShowsNoPartOfASecret(t *testing.T) {
+	t.Parallel()
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "bad token: "+r.Header.Get("Authorization"), http.StatusUnauthorized)
+	}))
+	t.Cleanup(remote.Close)
+	token := strings.Repeat("long-token.", 50)
+	out, _ := newSite(t, fmt.Sprintf("[mcp_servers.r]\nurl = %q\nhttp_headers.Authorization = 'Bearer %s'", remote.URL, token)).try("call", "r_echo")
+	matches(t, out, `bad token: .*masked by patchbay`)
+	lacks(t, out, "long-token")
 }

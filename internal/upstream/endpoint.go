@@ -20,6 +20,9 @@ const (
 	typeEvents = "text/event-stream"
 )
 
+// maxErrorBody is how much is kept of a response that is not MCP.
+const maxErrorBody = 16 << 10
+
 // An endpoint is what the two HTTP transports share: a URL, its headers, and the connections to it.
 type endpoint struct {
 	client *client
@@ -93,7 +96,7 @@ func (e *endpoint) send(req *http.Request) (*http.Response, error) {
 	resp, err := login.Do(e.http, req)
 	if err == nil && oauth.Refusal(resp.StatusCode) {
 		defer resp.Body.Close()
-		return nil, login.Explain(req.Context(), resp, unexpected(resp))
+		return nil, login.Explain(req.Context(), resp, e.unexpected(resp))
 	}
 	return resp, err
 }
@@ -103,9 +106,15 @@ func mediaType(resp *http.Response) string {
 	return media
 }
 
-func unexpected(resp *http.Response) *StatusError {
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 16<<10))
-	return &StatusError{Code: resp.StatusCode, Header: resp.Header, Body: string(body)}
+func (e *endpoint) unexpected(resp *http.Response) *StatusError {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
+	return e.statusError(resp, body)
+}
+
+// statusError masks the body at once: a message shows only its start, and half a secret would not be known for one.
+func (e *endpoint) statusError(resp *http.Response, body []byte) *StatusError {
+	mask := e.client.instance.server.opts.Mask
+	return &StatusError{Code: resp.StatusCode, Header: resp.Header, Body: mask(string(body[:min(len(body), maxErrorBody)]))}
 }
 
 // carry runs the HTTP request of x apart from its caller, who may leave it parked.

@@ -40,7 +40,7 @@ func (t *eventSource) open(ctx context.Context) error {
 	}
 	context.AfterFunc(c.ctx, func() { _ = resp.Body.Close() })
 	if resp.StatusCode != http.StatusOK || mediaType(resp) != typeEvents {
-		return unexpected(resp)
+		return t.unexpected(resp)
 	}
 	events := new(wire.EventReader)
 	events.Reset(resp.Body)
@@ -74,7 +74,7 @@ func (t *eventSource) post(ctx context.Context, m *wire.Message) error {
 		return err
 	}
 	defer resp.Body.Close()
-	switch status := unexpected(resp); {
+	switch status := t.unexpected(resp); {
 	case status.Code == http.StatusNotFound:
 		t.client.retire()
 		return fmt.Errorf("%w: %w", errNotSent, status)

@@ -58,7 +58,7 @@ func (t *streamable) post(ctx context.Context, m *wire.Message, x *exchange, mir
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		return t.refusal(unexpected(resp))
+		return t.refusal(t.unexpected(resp))
 	}
 	if session := resp.Header.Get(wire.HeaderSession); session != "" && m.Method == wire.Initialize {
 		t.session.Store(&session)
@@ -69,14 +69,14 @@ func (t *streamable) post(ctx context.Context, m *wire.Message, x *exchange, mir
 	case mediaType(resp) == typeEvents:
 		return t.follow(ctx, resp.Body, x)
 	case mediaType(resp) != typeJSON:
-		return unexpected(resp)
+		return t.unexpected(resp)
 	}
 	body, err := wire.ReadBody(resp.Body, resp.ContentLength)
 	if err != nil {
 		return err
 	}
 	if t.client.receive(body, x); t.client.awaits(x) {
-		return &StatusError{Code: resp.StatusCode, Header: resp.Header, Body: string(body[:min(len(body), 1024)])}
+		return t.statusError(resp, body)
 	}
 	return nil
 }
@@ -152,7 +152,7 @@ func (t *streamable) get(ctx context.Context, lastID string) (io.ReadCloser, err
 	}
 	if resp.StatusCode != http.StatusOK || mediaType(resp) != typeEvents {
 		defer resp.Body.Close()
-		return nil, unexpected(resp)
+		return nil, t.unexpected(resp)
 	}
 	return resp.Body, nil
 }
