@@ -69,3 +69,16 @@ func TestAnEditTakesEffectAndDropsNoCall(t *testing.T) {
 	eventually(t, "the fault is reported", func() bool { return strings.Contains(gateway.stderr.String(), "last good config") })
 	matches(t, c.call("kept_pid", `{}`), `denied by rule 1`)
 }
+
+func TestAnEditRenewsNoRate(t *testing.T) {
+	t.Parallel()
+	const limited = oneFixture + "[[rules]]\ntools = 'f_count'\nrate = '1/day'\n"
+	s := newSite(t, limited)
+	c, _ := s.stdio(`{}`)
+	matches(t, c.call("f_count", `{}`), `^1$`)
+	s.write("config.toml", "[mcp_servers.added]\nbuiltin = 'system'\n"+limited)
+	for !strings.Contains(c.request("tools/list", `{}`), "added_get_info") {
+		c.await("tools/list_changed")
+	}
+	matches(t, c.call("f_count", `{}`), `over the rate`)
+}

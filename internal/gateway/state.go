@@ -74,6 +74,7 @@ func (g *Gateway) newState(cfg *config.Config, files filesStamp, old *state) *st
 	}
 	if old != nil {
 		s.inheritSeats(old)
+		s.policy.Inherit(old.policy)
 	}
 	s.names = slices.Sorted(maps.Keys(s.servers))
 	if cfg.Embeddings != nil {

@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -40,6 +41,23 @@ func (l *limiter) refund(user string, taken time.Time) {
 	defer l.mu.Unlock()
 	if i := slices.IndexFunc(l.times[user], taken.Equal); i >= 0 {
 		l.times[user] = slices.Delete(l.times[user], i, i+1)
+	}
+}
+
+// Inherit takes over what old has counted for each rule that has not changed, so
+// that a reload of the config renews no allowance. It must come before p is used.
+func (p *Policy) Inherit(old *Policy) {
+	left := slices.Clone(old.rules)
+	for _, r := range p.rules {
+		i := slices.IndexFunc(left, func(was *rule) bool {
+			moved := *was.Rule
+			moved.Line = r.Line
+			return reflect.DeepEqual(moved, *r.Rule)
+		})
+		if i >= 0 {
+			r.limiter = left[i].limiter
+			left = slices.Delete(left, i, i+1)
+		}
 	}
 }
 

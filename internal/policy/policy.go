@@ -37,14 +37,14 @@ type rule struct {
 	own           glob.Set
 	users, groups glob.Set
 	when          []condition
-	limiter       limiter
+	limiter       *limiter
 }
 
 // New prepares the rules of a config.
 func New(cfg *config.Config) *Policy {
 	p := &Policy{config: cfg}
 	for i := range cfg.Rules {
-		r := &rule{Rule: &cfg.Rules[i], number: i + 1}
+		r := &rule{Rule: &cfg.Rules[i], number: i + 1, limiter: new(limiter)}
 		r.users, r.groups = glob.New(r.Users), glob.New(r.Groups)
 		r.names = map[call.Subject]glob.Set{call.Tools: r.globs(r.Tools), call.Resources: r.globs(r.Resources), call.Prompts: r.globs(r.Prompts)}
 		r.own = r.globs(slices.DeleteFunc(slices.Clone(r.Tools), func(pattern string) bool {
