@@ -34,6 +34,7 @@ func (x *exam) checkOwn(ctx context.Context) error {
 	}
 	x.inParallel(tasks)
 	x.checkOwnTools(g.Known(caller))
+	x.checkRules(cfg.Rules, g.Known(caller))
 	x.checkExposure(cfg.File, written.Model.APIKey)
 	return nil
 }
