@@ -63,6 +63,7 @@ func TestCancellationReachesTheServer(t *testing.T) {
 		c.await(`notifications/progress.*"progressToken":"p"`)
 		c.write(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, c.lastID))
 		eventually(t, "the server is told", func() bool { return strings.Contains(s.read("journal"), "notifications/cancelled") })
+		eventually(t, "it is recorded as cancelled", func() bool { return strings.Contains(s.run("log", "--outcome", "cancelled"), "f_sleep") })
 		matches(t, c.call("f_echo", `{"n":1}`), `"n":1`)
 	})
 }

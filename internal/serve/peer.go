@@ -2,7 +2,7 @@ package serve
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/patchbay/patchbay/internal/call"
@@ -13,7 +13,7 @@ import (
 // A sender delivers a message to a client.
 type sender func(*wire.Message) error
 
-var errWithdrawn = errors.New("the client cancelled the request")
+var errWithdrawn = fmt.Errorf("the client cancelled the request (%w)", context.Canceled)
 
 // A peer is one client: a stdio connection, an HTTP session, or all that one
 // user sends over HTTP in a revision without sessions.
