@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/store"
 )
 
@@ -17,6 +18,8 @@ type Filter struct {
 	// Tool may have * in it.
 	Tool                        string
 	Server, User, Door, Outcome string
+	// Carried has Door also select the calls that the gateway's own tools made for that door.
+	Carried bool
 	// Faults selects the calls that ended in anything but success or a question.
 	Faults bool
 	Since  time.Time
@@ -47,7 +50,8 @@ func (f Filter) where() (string, []any) {
 	add(f.Outcome != "" && f.Outcome != OK, `outcome = ? AND outcome <> 'ok'`, f.Outcome)
 	add(f.Outcome == OK, `outcome = 'ok'`)
 	add(f.Faults, `outcome <> 'ok' AND outcome NOT IN ('asked', 'started')`)
-	add(f.Door != "", `door = ?`, f.Door)
+	add(f.Door != "" && !f.Carried, `door = ?`, f.Door)
+	add(f.Door != "" && f.Carried, `door IN (?, ?, ?, ?)`, f.Door, f.Door+"/"+call.BatchTool, f.Door+"/"+call.ReadTool, f.Door+"/"+call.AnyTool)
 	add(!f.Since.IsZero(), `time >= ?`, f.Since.UnixMicro())
 	add(f.ID != 0, `id = ?`, f.ID)
 	add(f.After != 0, `id > ?`, f.After)

@@ -26,7 +26,7 @@ type logOptions struct {
 }
 
 func (a *app) logCommand() *cobra.Command {
-	o := &logOptions{app: a}
+	o := &logOptions{app: a, filter: audit.Filter{Carried: true}}
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Show the record of calls",
