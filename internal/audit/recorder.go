@@ -192,13 +192,15 @@ func (rec *Recorder) write(ctx context.Context, batch []entry) (err error) {
 }
 
 // prune applies the retention. Ids grow with time, so the search for the first record to keep ends at once.
+// The last row stays however old it is: SQLite would use the ids of an empty table again, and a [Tail] would miss them.
 func (rec *Recorder) prune(ctx context.Context) error {
 	keep, oldest := rec.keep(), int64(0)
 	if keep.KeepDays > 0 {
 		oldest = time.Now().AddDate(0, 0, -keep.KeepDays).UnixMicro()
 	}
 	for table, rows := range map[string]int{"calls": keep.KeepCalls, "server_log": keptLines} {
-		if _, err := rec.store.Exec(ctx, fmt.Sprintf(`DELETE FROM %[1]s WHERE id < (SELECT id FROM %[1]s WHERE time >= ? ORDER BY id LIMIT 1)`, table), oldest); err != nil {
+		if _, err := rec.store.Exec(ctx, fmt.Sprintf(`DELETE FROM %[1]s WHERE id < COALESCE(
+			(SELECT id FROM %[1]s WHERE time >= ? ORDER BY id LIMIT 1), (SELECT MAX(id) FROM %[1]s))`, table), oldest); err != nil {
 			return err
 		}
 		if rows > 0 {
