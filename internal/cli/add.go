@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/schema"
+	"github.com/patchbay/patchbay/internal/servers/sql"
 	"github.com/patchbay/patchbay/internal/setup"
 )
 
@@ -105,6 +106,7 @@ func anchor(s *config.Server) {
 		_, err := os.Stat(path)
 		return err == nil && !filepath.IsAbs(path)
 	}
+	s.DSN = sql.Bare(s.DSN)
 	paths := []*string{&s.Cwd, &s.DSN, &s.Spec}
 	for i := range s.Roots {
 		paths = append(paths, &s.Roots[i])

@@ -176,11 +176,7 @@ func editorVariable(name string) func() (string, error) {
 }
 
 func readValue(file string) (string, error) {
-	if rest, ok := strings.CutPrefix(file, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		file = filepath.Join(home, rest)
-	}
-	data, err := Read(file)
+	data, err := Read(ExpandHome(file))
 	if err == nil {
 		data, err = text.Decode(data)
 	}

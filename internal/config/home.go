@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Home says where Patchbay keeps its files.
@@ -45,4 +46,12 @@ func FindHome() (Home, error) {
 // HomeAt returns the layout that keeps everything in one folder.
 func HomeAt(dir string) Home {
 	return Home{Config: filepath.Join(dir, "config.toml"), State: dir, Cache: filepath.Join(dir, "cache")}
+}
+
+// ExpandHome replaces a leading ~ with the user's home folder, if that is known.
+func ExpandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		return home + path[1:]
+	}
+	return path
 }

@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/glob"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/tool"
@@ -107,23 +107,16 @@ func clean(s string) (cleaned string, sure bool) {
 		}
 		return cleaned, true
 	}
-	slashed := filepath.ToSlash(expandHome(s))
+	slashed := filepath.ToSlash(config.ExpandHome(s))
 	if !strings.Contains(slashed, "/") {
 		return s, false
 	}
 	return path.Clean(slashed), slashed[0] == '/' || slashed[0] == '.' || filepath.IsAbs(s)
 }
 
-func expandHome(s string) string {
-	if home, err := os.UserHomeDir(); err == nil && (s == "~" || strings.HasPrefix(s, "~/")) {
-		return home + s[1:]
-	}
-	return s
-}
-
 func withHome(patterns []string) (all []string) {
 	for _, pattern := range patterns {
-		all = append(all, pattern, filepath.ToSlash(expandHome(pattern)))
+		all = append(all, pattern, filepath.ToSlash(config.ExpandHome(pattern)))
 	}
 	return slices.Compact(all)
 }

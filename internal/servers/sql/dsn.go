@@ -2,7 +2,10 @@ package sql
 
 import (
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/patchbay/patchbay/internal/config"
 )
 
 // No message quotes a dsn: when it is malformed, nothing says where its password ends.
@@ -13,6 +16,14 @@ const (
 		"in the password, as %2F %3F %23 %40 %25 and %20"
 )
 
+// Bare returns the path in a dsn such as sqlite://shop.db, and any other dsn as it is.
+func Bare(dsn string) string {
+	if scheme, rest, _ := strings.Cut(dsn, ":"); slices.Contains([]string{"sqlite", "sqlite3", "file"}, strings.ToLower(scheme)) {
+		return strings.TrimPrefix(rest, "//")
+	}
+	return dsn
+}
+
 func dialectOf(opts Options) (dialect, error) {
 	dsn := strings.TrimSpace(opts.DSN)
 	scheme, rest, _ := strings.Cut(dsn, ":")
@@ -22,14 +33,12 @@ func dialectOf(opts Options) (dialect, error) {
 		remote = postgres
 	case "mysql", "mariadb":
 		remote = mysql
-	case "sqlite", "sqlite3", "file":
-		dsn = strings.TrimPrefix(rest, "//")
 	}
 	if remote == nil {
-		if dsn == "" || strings.Contains(dsn, "://") {
+		if dsn = Bare(dsn); dsn == "" || strings.Contains(dsn, "://") {
 			return dialect{}, errDSNForm
 		}
-		return sqlite(dsn, opts.Private), nil
+		return sqlite(config.ExpandHome(dsn), opts.Private), nil
 	}
 	// A later @ means that an unescaped character cut the password short, and
 	// that its parts would show in errors as a port or a database.
