@@ -28,7 +28,7 @@ func serverKeys() (keys rawjson.Object) {
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && field.IsExported() {
 			keys = keys.With(name, rawjson.Value(types[t.Kind()]))
 		}
 	}
