@@ -107,3 +107,13 @@ func TestChat(t *testing.T) {
 	w.press(`\$`, "C-c")
 	w.press(`code 0\n\$`, "echo code $?", "Enter")
 }
+
+func TestCtrlCInApproveDecidesNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, oneFixture)
+	s.try("call", "f_destroy")
+	w := openWindow(t, s.env()...)
+	w.press(`or no\):`, "patchbay approve; echo code $?", "Enter")
+	w.press(`code 130\n\$`, "C-c")
+	matches(t, s.run("approve"), `f_destroy`)
+}

@@ -14,7 +14,6 @@ import (
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/pin"
 	"github.com/patchbay/patchbay/internal/prompt"
-	"github.com/patchbay/patchbay/internal/wire"
 )
 
 type approveOptions struct {
@@ -113,7 +112,7 @@ func (o *approveOptions) decideCall(ctx context.Context, desk *approval.Desk, te
 		if parked.User != "" {
 			tool = fmt.Sprintf("%s, called by %s,", tool, parked.User)
 		}
-		answer, err := terminal.Elicit(ctx, wire.Elicit, approval.Form(tool, parked.Arguments, parked.Reason, desk.Choices(parked.User, call.Tools)))
+		answer, err := terminal.Ask(approval.Form(tool, parked.Arguments, parked.Reason, desk.Choices(parked.User, call.Tools)))
 		if err != nil {
 			return err
 		}
