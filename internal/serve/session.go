@@ -175,7 +175,7 @@ func (r *request) listTasks() (call.Result, error) {
 	g, caller := r.peer.server.Gateway, r.peer.caller
 	var tasks []rawjson.Value
 	for _, source := range g.Known(caller).Sources {
-		if status, _ := g.Status(caller, source.Config.Name); !status.Running || !source.Listing.Capabilities.Object("tasks").Has("list") {
+		if status, _ := g.Status(caller, source.Config.Name); !status.Running || source.Listing == nil || !source.Listing.Capabilities.Object("tasks").Has("list") {
 			continue
 		}
 		for extra, seen := rawjson.Object(nil), map[string]bool{"": true}; ; {
