@@ -34,6 +34,7 @@ func (b *bench) gatewayContests() []contest {
 	unhinted := fmt.Sprintf("[mcp_servers.up]\ncommand = 'sh'\nargs = ['-c', '\"$0\" upstream | sed -u s/readOnlyHint/noHint/g', %q]", b.peer("mcpload"))
 	reads, writes, unpaged := b.gateway(config), b.gateway(unhinted, config), b.gateway("page_chars = 0\n"+config)
 	proxy, direct := program(b.peer("run", "mcp-proxy")), program(b.peer("mcpload"), "upstream")
+	relay := program("sh", "-c", `cat | "$0" upstream | cat`, b.peer("mcpload")) // the least that any relay can cost
 	one := load{tool: "echo", args: `{"text":"hi"}`, expect: `"hi"`}
 	many, stateless := one, one
 	many.clients, stateless.clients, stateless.flags = 32, 32, []string{"-modern"}
@@ -51,6 +52,7 @@ func (b *bench) gatewayContests() []contest {
 		beside("HTTP, 60 KB result", unpaged, blob(60_000), goal{latency, 3}),
 		beside("HTTP, 1 MiB result", unpaged, blob(1<<20), goal{latency, 5}),
 		{"Stdio, one small read", "direct", b.stdio(reads, one), b.stdio(direct, one), []goal{{latency, 1. / 4}}},
+		{"Stdio, one small read", "through two `cat`s", b.stdio(reads, one), b.stdio(relay, one), []goal{{latency, 0}}},
 		{"Stdio, one small write", "direct", b.stdio(writes, one), b.stdio(direct, one), []goal{{latency, 0}}},
 		{"Stdio, 10 MiB result", "direct", b.stdio(unpaged, blob(10<<20)), b.stdio(direct, blob(10<<20)), []goal{{latency, 0}}},
 	}

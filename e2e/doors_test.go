@@ -158,7 +158,7 @@ func TestAHostThatAsksIsNotAskedForTwice(t *testing.T) {
 	matches(t, c.call("f_count", `{}`), `^Error: .*rule 5`)
 }
 
-func TestLongResultsComeInPages(t *testing.T) {
+func TestResultsThatAreLongComeInPages(t *testing.T) {
 	onBothTransports(t, "page_chars = 2000"+oneFixture, `{}`, func(t *testing.T, s *site, c *client) {
 		page := c.call("f_lines", `{"n":1000}`)
 		ref, lines := find(t, page, `"ref": ?"(\w+)"`), []string(nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/patchbay/patchbay/internal/term"
 	"github.com/patchbay/patchbay/internal/text"
 )
+
+const ballast = 6 << 20
 
 type serveOptions struct {
 	*app
@@ -61,6 +64,9 @@ func (o *serveOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) 
 		return err
 	}
 	server := &serve.Server{Gateway: g, Terms: terms}
+	// A gateway keeps so little that it would collect garbage every few hundred calls. This
+	// slice is never touched, so it takes no memory, but it counts when the next collection is planned.
+	defer runtime.KeepAlive(make([]byte, ballast))
 	g.Follow()
 	if o.address != "" {
 		return o.serveHTTP(ctx, server)
