@@ -76,9 +76,11 @@ func TestNotificationsAreRelayed(t *testing.T) {
 		c.call("f_tell", `{"text":"notifications/resources/updated"}`)
 		c.await(`resources/updated.*fixture://note`)
 
-		// A subscription outlives a crash, and ends when it is given up.
+		// A subscription outlives a crash and an edit, and ends when it is given up.
 		c.call("f_crash", `{}`)
 		eventually(t, "it is renewed", func() bool { return strings.Count(s.read("journal"), "resources/subscribe") == 2 })
+		s.write("config.toml", oneFixture+`args = ["-page", "5"]`)
+		eventually(t, "an edited server has it", func() bool { return strings.Count(s.read("journal"), "resources/subscribe") == 3 })
 		c.request("resources/unsubscribe", `{"uri":"fixture://note"}`)
 		eventually(t, "it is ended", func() bool { return strings.Contains(s.read("journal"), "resources/unsubscribe") })
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/patchbay/patchbay/internal/secret"
 	"github.com/patchbay/patchbay/internal/store"
 	"github.com/patchbay/patchbay/internal/upstream"
+	"github.com/patchbay/patchbay/internal/wire"
 )
 
 // Options say where a gateway finds its config and keeps its state.
@@ -132,6 +133,9 @@ func (g *Gateway) Handle(ctx context.Context, req *call.Request) (result call.Re
 			result, err = nil, fmt.Errorf("%s failed because of a fault in Patchbay, whose stderr has the details. Other calls still work", req.Name)
 		}
 	}()
+	if req.Method == wire.Subscribe {
+		return s.subscribe(ctx, req)
+	}
 	return s.path.Handle(ctx, req)
 }
 

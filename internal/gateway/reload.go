@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
 
@@ -94,4 +95,22 @@ func (g *Gateway) reload(files filesStamp) error {
 	}
 	g.changed("", upstream.AllLists)
 	return nil
+}
+
+// subscribe takes a subscription along the path, and again under a later config if that replaces its server.
+func (s *state) subscribe(ctx context.Context, req *call.Request) (call.Result, error) {
+	g, again := s.gateway, *req
+	result, err := s.path.Handle(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if server, ok := req.Target.Upstream.(*upstream.Server); ok {
+		stop := server.OnClose(func() {
+			if _, err := g.Handle(again.Lease, &again); err != nil && g.ctx.Err() == nil && again.Lease.Err() == nil {
+				slog.Warn(fmt.Sprintf("a subscription has ended with the edit of the config: %v", err))
+			}
+		})
+		context.AfterFunc(again.Lease, func() { stop() })
+	}
+	return result, nil
 }

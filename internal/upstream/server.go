@@ -89,6 +89,9 @@ func (s *Server) Close() {
 	s.running.Wait()
 }
 
+// OnClose runs f in its own goroutine when the server is closed, unless stop is called first.
+func (s *Server) OnClose(f func()) (stop func() bool) { return context.AfterFunc(s.ctx, f) }
+
 // owner returns whose instance serves user. A built-in keeps users apart by itself.
 func (s *Server) owner(user string) string {
 	if s.opts.Member != "" {
