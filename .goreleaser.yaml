@@ -6,7 +6,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s, -w] # the version is the one that Go stamps from the tag
     mod_timestamp: "{{ .CommitTimestamp }}"
 
