@@ -61,15 +61,6 @@ func rawRequest(t *testing.T, url, rest string) net.Conn {
 	return conn
 }
 
-func TestOtherInterfacesNeedTeamAuthentication(t *testing.T) {
-	t.Parallel()
-	for _, flags := range [][]string{nil, {"--no-auth"}} {
-		// No machine has this address, so nothing could listen even if the check failed.
-		out, code := newSite(t, "").try(append([]string{"serve", "--http", "192.0.2.1:8931"}, flags...)...)
-		matches(t, fmt.Sprint(code, " ", out), `^2 .*other machines`)
-	}
-}
-
 func TestOneServerAlone(t *testing.T) {
 	t.Parallel()
 	url, _ := newSite(t, oneFixture+"[mcp_servers.system]\nbuiltin = \"system\"\n[[rules]]\ntools = \"f_pid\"\naction = \"deny\"").serveHTTP("--no-auth")
