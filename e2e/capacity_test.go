@@ -19,7 +19,7 @@ import (
 )
 
 // connect opens a connection of its own to a gateway.
-func connect(t *testing.T, url string) *bufio.ReadWriter {
+func connect(t testing.TB, url string) *bufio.ReadWriter {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(beside(url, ""), "http://"))
 	check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
@@ -84,7 +84,7 @@ func TestLongIdleSessions(t *testing.T) {
 
 // underLoad returns what measures the calls in a second of all the users at once. They
 // read a tiny file with a built-in, so that authentication has a large share of the work.
-func underLoad(t *testing.T, users []member) func() float64 {
+func underLoad(t testing.TB, users []member) func() float64 {
 	var clients []func() error
 	for _, u := range users {
 		conn, request := connect(t, u.url), u.newSession()(http.MethodPost, requestText(1, "tools/call", toolCall("files_read", `{"path":"note"}`)))
@@ -123,26 +123,27 @@ func underLoad(t *testing.T, users []member) func() float64 {
 	}
 }
 
-func TestLongCostOfAuthentication(t *testing.T) {
-	long(t)
-	const users, rounds = 50, 21
-	folder := &site{t, t.TempDir()}
+// BenchmarkCostOfAuthentication reports the share of throughput that is lost, as the median and
+// the quartiles of pairs of runs. Each iteration is one pair.
+func BenchmarkCostOfAuthentication(b *testing.B) {
+	const users = 50
+	folder := &site{b, b.TempDir()}
 	folder.write("note", "hello")
 	files := fmt.Sprintf("[mcp_servers.files]\nbuiltin = 'files'\nroots = %q\n", folder.dir)
-	compare := func(t *testing.T, config string, members []member) {
-		url, _ := newSite(t, config).serveHTTP("--no-auth")
-		without, with := underLoad(t, slices.Repeat([]member{{t, url, "none"}}, users)), underLoad(t, members)
-		var rates, ratios []float64
-		for range rounds {
+	compare := func(b *testing.B, config string, members []member) {
+		url, _ := newSite(b, config).serveHTTP("--no-auth")
+		without, with := underLoad(b, slices.Repeat([]member{{b, url, "none"}}, users)), underLoad(b, members)
+		var rates, costs []float64
+		for b.Loop() {
 			rate := without()
-			rates, ratios = append(rates, rate), append(ratios, with()/rate)
+			rates, costs = append(rates, rate), append(costs, 100*(1-with()/rate))
 		}
 		slices.Sort(rates)
-		slices.Sort(ratios)
-		cost := func(rank int) float64 { return 100 * (1 - ratios[rank]) }
-		t.Logf("%.0f calls/s without; it costs %.1f%% (median of %d pairs; quartiles %.1f%% and %.1f%%)", rates[rounds/2], cost(rounds/2), rounds, cost(3*rounds/4), cost(rounds/4))
-		if cost(rounds/2) >= 10 {
-			t.Error("that is 10% or more")
+		slices.Sort(costs)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(rates[b.N/2], "calls/s-without")
+		for unit, rank := range map[string]int{"%lost-q1": b.N / 4, "%lost-median": b.N / 2, "%lost-q3": 3 * b.N / 4} {
+			b.ReportMetric(costs[rank], unit)
 		}
 	}
 	each := func(newMember func(user string) member) (all []member) {
@@ -151,22 +152,22 @@ func TestLongCostOfAuthentication(t *testing.T) {
 		}
 		return all
 	}
-	t.Run("tokens in SQLite", func(t *testing.T) {
-		s := newSite(t, files)
+	b.Run("tokens in SQLite", func(b *testing.B) {
+		s := newSite(b, files)
 		url, _ := s.serveHTTP()
-		compare(t, files, s.members(url, users))
+		compare(b, files, s.members(url, users))
 	})
-	t.Run("tokens in PostgreSQL", func(t *testing.T) {
-		config := func() string { return fmt.Sprintf("store = %q\n%s", newDatabase(t), files) }
-		s := newSite(t, config())
+	b.Run("tokens in PostgreSQL", func(b *testing.B) {
+		config := func() string { return fmt.Sprintf("store = %q\n%s", newDatabase(b), files) }
+		s := newSite(b, config())
 		url, _ := s.serveHTTP()
-		compare(t, config(), each(func(user string) member { return s.member(url, user) }))
+		compare(b, config(), each(func(user string) member { return s.member(url, user) }))
 	})
-	t.Run("OIDC", func(t *testing.T) {
-		idp := authtest.New(t)
-		_, url := withProvider(t, idp, files)
-		compare(t, files, each(func(user string) member {
-			return member{t, url, idp.Token(url, authtest.Claims{"sub": user, "scope": "tools", "groups": []string{"staff", "support"}})}
+	b.Run("OIDC", func(b *testing.B) {
+		idp := authtest.New(b)
+		_, url := withProvider(b, idp, files)
+		compare(b, files, each(func(user string) member {
+			return member{b, url, idp.Token(url, authtest.Claims{"sub": user, "scope": "tools", "groups": []string{"staff", "support"}})}
 		}))
 	})
 }

@@ -16,7 +16,7 @@ import (
 
 // A client speaks JSON-RPC as plain text, on stdio or in an HTTP session.
 type client struct {
-	t        *testing.T
+	t        testing.TB
 	write    func(string)
 	incoming chan string
 	// skipped has the messages that arrived while another was awaited.
@@ -24,7 +24,7 @@ type client struct {
 	lastID  int
 }
 
-func newClient(t *testing.T) *client { return &client{t: t, incoming: make(chan string, 1<<12)} }
+func newClient(t testing.TB) *client { return &client{t: t, incoming: make(chan string, 1<<12)} }
 
 // readLines takes messages from lines of stdio, a JSON body or an event stream.
 func (c *client) readLines(r io.Reader) {
@@ -59,7 +59,7 @@ func (s *site) stdio(capabilities string, flags ...string) (*client, *process) {
 }
 
 // fetch makes an HTTP request. headers are names and values in turn.
-func fetch(t *testing.T, method, url, body string, headers ...string) (*http.Response, error) {
+func fetch(t testing.TB, method, url, body string, headers ...string) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func fetch(t *testing.T, method, url, body string, headers ...string) (*http.Res
 var webClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
 
 // status makes an HTTP request, and returns its status, a space and its body.
-func status(t *testing.T, method, url, body string, headers ...string) string {
+func status(t testing.TB, method, url, body string, headers ...string) string {
 	t.Helper()
 	resp, err := fetch(t, method, url, body, headers...)
 	check(t, err)
@@ -91,7 +91,7 @@ func requestText(id int, method, params string) string {
 }
 
 // openSession returns the id of a new HTTP session.
-func openSession(t *testing.T, url, capabilities string, headers ...string) string {
+func openSession(t testing.TB, url, capabilities string, headers ...string) string {
 	t.Helper()
 	resp, err := fetch(t, http.MethodPost, url, requestText(0, "initialize", initialize(capabilities)), headers...)
 	check(t, err)
@@ -104,7 +104,7 @@ func openSession(t *testing.T, url, capabilities string, headers ...string) stri
 }
 
 // dial opens an HTTP session and its stream.
-func dial(t *testing.T, url, capabilities string, headers ...string) *client {
+func dial(t testing.TB, url, capabilities string, headers ...string) *client {
 	t.Helper()
 	c := newClient(t)
 	headers = append(slices.Clone(headers), "Mcp-Session-Id", openSession(t, url, capabilities, headers...))

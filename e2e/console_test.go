@@ -30,7 +30,7 @@ func (s *site) awaitLink(args []string, env ...string) string {
 
 // A visitor uses the console's API as its page does.
 type visitor struct {
-	t                     *testing.T
+	t                     testing.TB
 	origin, cookie, proof string
 }
 

@@ -20,14 +20,14 @@ import (
 // A page is a tab of a headless Chromium with a profile of its own. Any exception
 // in it fails the test, and so does anything that its content security policy blocks.
 type page struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
 // browsers lets only two run at a time, so that they do not starve the other tests.
 var browsers = make(chan struct{}, 2)
 
-func openPage(t *testing.T, url string) *page {
+func openPage(t testing.TB, url string) *page {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testpeer.Program(t, "chromium")),
 		chromedp.WindowSize(1360, 900), chromedp.StartTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))

@@ -23,7 +23,7 @@ import (
 )
 
 // newDatabase returns the URL of an empty database, and of a role that owns it and has no other rights.
-func newDatabase(t *testing.T) string {
+func newDatabase(t testing.TB) string {
 	admin := testpeer.Env(t, "PATCHBAY_TEST_POSTGRES")
 	name, password := "team_"+strings.ToLower(rand.Text()), rand.Text()
 	run := func(statements ...string) {

@@ -21,12 +21,12 @@ const patience = 60 * time.Second
 
 // A site is one user's Patchbay: a config and its state, for tests that talk to a running process.
 type site struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
 // newSite writes a config, in which ${SITE} is the site's folder.
-func newSite(t *testing.T, config string) *site {
+func newSite(t testing.TB, config string) *site {
 	s := &site{t, t.TempDir()}
 	s.write("config.toml", config)
 	return s
@@ -82,7 +82,7 @@ type process struct {
 	killed bool
 }
 
-func start(t *testing.T, cmd *exec.Cmd) *process {
+func start(t testing.TB, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{Cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
 	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
@@ -132,21 +132,21 @@ func (b *sharedBuffer) String() string {
 	return b.buf.String()
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func matches(t *testing.T, got, pattern string) {
+func matches(t testing.TB, got, pattern string) {
 	t.Helper()
 	if !regexp.MustCompile(pattern).MatchString(got) {
 		t.Fatalf("got %.2000s\nwant a match of %s", got, pattern)
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -156,19 +156,19 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // long skips a test that only .ci/long runs.
-func long(t *testing.T) {
+func long(t testing.TB) {
 	if os.Getenv("PATCHBAY_TEST_LONG") == "" {
 		t.Skip("this takes long; .ci/long runs it")
 	}
 }
 
-func (p *process) terminate(t *testing.T) {
+func (p *process) terminate(t testing.TB) {
 	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Skipf("this system has no SIGTERM: %v", err)
 	}
 }
 
-func freePort(t *testing.T) string {
+func freePort(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	defer listener.Close()
@@ -176,7 +176,7 @@ func freePort(t *testing.T) string {
 	return port
 }
 
-func awaitPort(t *testing.T, port string) {
+func awaitPort(t testing.TB, port string) {
 	t.Helper()
 	eventually(t, "port "+port+" is open", func() bool {
 		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
@@ -185,7 +185,7 @@ func awaitPort(t *testing.T, port string) {
 }
 
 // find returns the match of pattern in s or, if it has a group, of that.
-func find(t *testing.T, s, pattern string) string {
+func find(t testing.TB, s, pattern string) string {
 	t.Helper()
 	matches(t, s, pattern)
 	groups := regexp.MustCompile(pattern).FindStringSubmatch(s)

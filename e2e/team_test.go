@@ -23,7 +23,7 @@ func TestTeam(t *testing.T) { runScenarios(t, "team", nil) }
 
 // A member is a user of a gateway, who speaks the revision without sessions.
 type member struct {
-	t          *testing.T
+	t          testing.TB
 	url, token string
 }
 
@@ -71,7 +71,7 @@ func (m member) call(tool, args string, headers ...string) string {
 	return got
 }
 
-func lacks(t *testing.T, got, unwanted string) {
+func lacks(t testing.TB, got, unwanted string) {
 	t.Helper()
 	if strings.Contains(got, unwanted) {
 		t.Fatalf("got %.2000s\nwant nothing of %s", got, unwanted)
@@ -108,7 +108,7 @@ func TestTeamTokens(t *testing.T) {
 }
 
 // withProvider starts a gateway that takes the provider's tokens.
-func withProvider(t *testing.T, idp *authtest.Provider, config string) (s *site, url string) {
+func withProvider(t testing.TB, idp *authtest.Provider, config string) (s *site, url string) {
 	port := freePort(t)
 	s = newSite(t, fmt.Sprintf("%s\n[team]\nurl = 'http://127.0.0.1:%s'\noidc = { issuer = %q, scopes = 'tools' }", config, port, idp.Issuer))
 	url, _ = s.serveHTTP("--http", port)

@@ -53,10 +53,10 @@ type question struct {
 
 func (q *question) Error() string { return "waiting for the user to answer: " + q.message }
 
-func (q *question) result() rawjson.Value {
+func (q *question) result() rawjson.Object {
 	params := rawjson.Object{}.WithText("message", q.message).With("requestedSchema", q.form.Value())
 	request := rawjson.Object{}.WithText("method", "elicitation/create").With("params", params.Value())
 	return rawjson.Object{}.WithText("resultType", "input_required").
 		With("inputRequests", rawjson.Object{}.With(q.key, request.Value()).Value()).
-		WithText("requestState", string(q.answers.Value())).Value()
+		WithText("requestState", string(q.answers.Value()))
 }

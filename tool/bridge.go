@@ -79,7 +79,7 @@ func (b *bridge) callTool(ctx context.Context, from *mcp.CallToolRequest) (*mcp.
 			What: p.Name + " stopped",
 			Why:  "it has a question for the user, and this client cannot ask one",
 			Next: "Use a client that supports elicitation.",
-		}).encode()), nil
+		}).encode().Value()), nil
 	}
 	return result, nil
 }
@@ -115,11 +115,11 @@ func (b *bridge) relay(ctx context.Context, from mcp.Request, req *Request, resu
 	} else if req.Caller.User != "" {
 		req.Session = b.sessions.ofUser(req.Caller.User)
 	}
-	raw, err := b.server.Handle(ctx, req)
+	response, err := b.server.Handle(ctx, req)
 	if err != nil {
 		return err
 	}
-	return stdjson.Unmarshal(raw, result)
+	return stdjson.Unmarshal(response.JSON(), result)
 }
 
 // close ends every session, once its calls have returned.

@@ -61,7 +61,7 @@ func (p *prompt) definition() rawjson.Value {
 		With("arguments", rawjson.Of(arguments)).Value()
 }
 
-func (s *Server) getPrompt(ctx context.Context, req *Request) (rawjson.Value, error) {
+func (s *Server) getPrompt(ctx context.Context, req *Request) (rawjson.Object, error) {
 	i := slices.IndexFunc(s.prompts, func(p *prompt) bool { return p.Name == req.Name })
 	if i < 0 {
 		return nil, fmt.Errorf("prompt %q %w", req.Name, ErrNotFound)
@@ -72,5 +72,5 @@ func (s *Server) getPrompt(ctx context.Context, req *Request) (rawjson.Value, er
 		return nil, err
 	}
 	message := rawjson.Object{}.WithText("role", "user").With("content", Text(body).appendBlock(nil))
-	return rawjson.Object{}.WithText("description", p.Description).With("messages", rawjson.Array(message.Value())).Value(), nil
+	return rawjson.Object{}.WithText("description", p.Description).With("messages", rawjson.Array(message.Value())), nil
 }

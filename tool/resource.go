@@ -53,7 +53,7 @@ func (r *resource) definition() rawjson.Value {
 	return rawjson.Of(def)
 }
 
-func (s *Server) readResource(ctx context.Context, uri string) (rawjson.Value, error) {
+func (s *Server) readResource(ctx context.Context, uri string) (rawjson.Object, error) {
 	i := slices.IndexFunc(s.resources, func(r *resource) bool { return r.URI == uri })
 	if i < 0 {
 		i = slices.IndexFunc(s.resources, func(r *resource) bool { return r.template != nil && r.template.Regexp().MatchString(uri) })
@@ -78,5 +78,5 @@ func (s *Server) readResource(ctx context.Context, uri string) (rawjson.Value, e
 	} else {
 		item = item.WithText("text", content.Text)
 	}
-	return rawjson.Object{}.With("contents", rawjson.Array(item.Value())).Value(), nil
+	return rawjson.Object{}.With("contents", rawjson.Array(item.Value())), nil
 }

@@ -76,29 +76,29 @@ func resultOf(out any) (*Result, error) {
 	return result, nil
 }
 
-func (r *Result) encode() jsontext.Value {
+func (r *Result) encode() rawjson.Object {
 	if r == nil {
 		r = new(Result)
 	}
-	size := 64 + len(r.Structured)
+	size := len("[]")
 	for _, c := range r.Content {
 		size += 64 + len(c.Text) + len(c.Text)/8 + base64.StdEncoding.EncodedLen(len(c.Data))
 	}
-	out := append(make([]byte, 0, size), `{"content":[`...)
+	out := append(make([]byte, 0, size), '[')
 	for i, c := range r.Content {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		out = c.appendBlock(out)
 	}
-	out = append(out, ']')
+	result := rawjson.Object{{Name: "content", Value: append(out, ']')}}
 	if r.Structured != nil {
-		out = append(append(out, `,"structuredContent":`...), r.Structured...)
+		result = result.With("structuredContent", r.Structured)
 	}
 	if r.IsError {
-		out = append(out, `,"isError":true`...)
+		result = result.With("isError", rawjson.Value("true"))
 	}
-	return append(out, '}')
+	return result
 }
 
 func (c Content) appendBlock(out []byte) []byte {

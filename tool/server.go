@@ -90,12 +90,22 @@ type Request struct {
 // A resource's handler may wrap it too.
 var ErrNotFound = errors.New("not found")
 
-// Handle answers a request without any transport, and returns the MCP result.
+// A Response is an MCP result, in parts that a gateway can pass on without reading them.
+type Response rawjson.Object
+
+// JSON returns the encoded result.
+func (r Response) JSON() jsontext.Value { return rawjson.Object(r).Value() }
+
+// Handle answers a request without any transport.
 // A tool's failure, a panic included, is a result with isError set.
-func (s *Server) Handle(ctx context.Context, req *Request) (jsontext.Value, error) {
+func (s *Server) Handle(ctx context.Context, req *Request) (Response, error) {
 	state := &callState{Request: req}
 	defer state.scratch.Close()
-	ctx = context.WithValue(ctx, callKey{}, state)
+	result, err := s.dispatch(context.WithValue(ctx, callKey{}, state), req)
+	return Response(result), err
+}
+
+func (s *Server) dispatch(ctx context.Context, req *Request) (rawjson.Object, error) {
 	switch req.Method {
 	case "tools/call":
 		return s.callTool(ctx, req)
@@ -115,12 +125,12 @@ func (s *Server) Handle(ctx context.Context, req *Request) (jsontext.Value, erro
 	return nil, fmt.Errorf("method %q %w", req.Method, ErrNotFound)
 }
 
-func list[T any](key string, items []T, define func(T) rawjson.Value) rawjson.Value {
+func list[T any](key string, items []T, define func(T) rawjson.Value) rawjson.Object {
 	values := make([]rawjson.Value, len(items))
 	for i, item := range items {
 		values[i] = define(item)
 	}
-	return rawjson.Object{}.With(key, rawjson.Array(values...)).Value()
+	return rawjson.Object{}.With(key, rawjson.Array(values...))
 }
 
 // guarded runs a handler, and turns its panic into an error.

@@ -122,7 +122,7 @@ type Tool[In any] struct {
 	input *input[In]
 }
 
-func (s *Server) callTool(ctx context.Context, req *Request) (jsontext.Value, error) {
+func (s *Server) callTool(ctx context.Context, req *Request) (rawjson.Object, error) {
 	e := s.byName[req.Name]
 	if e == nil {
 		return nil, fmt.Errorf("tool %q %w.%s", req.Name, ErrNotFound, text.Suggest(req.Name, slices.Sorted(maps.Keys(s.byName))))

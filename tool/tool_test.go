@@ -160,8 +160,8 @@ func TestPreviewLowersTheClass(t *testing.T) {
 	args := jsontext.Value(`{"name":"a"}`)
 	class := s.Preview(t.Context(), "put", args).Class
 	got, err := s.Handle(t.Context(), &tool.Request{Method: "tools/call", Name: "put", Arguments: args, Allowed: class})
-	if class != tool.Write || err != nil || !strings.Contains(string(got), `"text":"false"`) {
-		t.Errorf("class %v, result %s, %v", class, got, err)
+	if class != tool.Write || err != nil || !strings.Contains(string(got.JSON()), `"text":"false"`) {
+		t.Errorf("class %v, result %s, %v", class, got.JSON(), err)
 	}
 }
 

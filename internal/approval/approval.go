@@ -141,11 +141,13 @@ func (d *Desk) Decide(ctx context.Context, parked Parked, choice Choice) error {
 		return fmt.Errorf("%q is not a choice for this call", choice)
 	}
 	if choice == Always {
-		i := slices.IndexFunc(d.Config.Rules, func(r config.Rule) bool { return policy.Reason(d.Config, &r) == parked.Reason })
 		var asker *config.Rule
-		if i >= 0 {
-			asker = &d.Config.Rules[i]
-		} else if strings.HasPrefix(parked.Reason, "rule ") {
+		for i := range d.Config.Rules {
+			if policy.Reason(d.Config, i+1) == parked.Reason {
+				asker = &d.Config.Rules[i]
+			}
+		}
+		if asker == nil && strings.HasPrefix(parked.Reason, "rule ") {
 			return fmt.Errorf("the call was parked because %s, and this config has no such rule now. Approve it once", parked.Reason)
 		}
 		if err := d.allowAlways(parked.Tool, asker); err != nil {

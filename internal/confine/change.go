@@ -29,7 +29,7 @@ func (p Path) Replace(data []byte, old fs.FileInfo) error {
 	}
 	return p.change(false, func(dir folder, name string) error {
 		return writeBeside(dir, data, old, func(temp string) error {
-			file, now, err := openRegular(dir, name)
+			file, now, err := regular(dir.open(name))
 			if err != nil {
 				return err
 			}

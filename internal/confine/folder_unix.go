@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// readFlags do not wait, as opening a FIFO otherwise would.
+const readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
+
 // A folder is an open directory whose methods take one name and follow no link.
 // [os.Root] will not do here: it follows a link to a hidden file in the same
 // root, and it stats every entry that it lists.
@@ -45,10 +48,7 @@ func (f folder) sub(name string) (folder, error) {
 	return folder{fd}, err
 }
 
-// open does not wait, as opening a FIFO otherwise would.
-func (f folder) open(name string) (*os.File, error) {
-	return f.file(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
-}
+func (f folder) open(name string) (*os.File, error) { return f.file(name, readFlags, 0) }
 
 func (f folder) create(name string, perm fs.FileMode) (*os.File, error) {
 	return f.file(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, perm)

@@ -76,7 +76,18 @@ func fold(path string) string {
 }
 
 // foldName is [fold] for one name, whose trailing dots and spaces Windows drops.
-func foldName(name string) string { return strings.TrimRight(fold(name), ". ") }
+func foldName(name string) string {
+	for i := range len(name) {
+		if c := name[i]; c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
+			name = fold(name)
+			break
+		}
+	}
+	for name != "" && (name[len(name)-1] == '.' || name[len(name)-1] == ' ') {
+		name = name[:len(name)-1]
+	}
+	return name
+}
 
 func isASCII(s string) bool {
 	for i := range len(s) {

@@ -68,7 +68,7 @@ func (v *veil) hides(dir, name string) *hideRule {
 		return nil
 	}
 	for _, r := range v.rules[name[len(name)-1]] {
-		if r.admits(name) && r.matches(fold(join(dir, name)), name) {
+		if (r.prefix == "" || r.prefix[0] == name[0]) && r.admits(name) && r.matches(fold(join(dir, name)), name) {
 			if r.unhides {
 				return nil
 			}

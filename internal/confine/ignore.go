@@ -85,7 +85,7 @@ func (ig *ignores) enter(f folder, dir string, has func(name string) bool) *igno
 
 // with adds the rules in a file of f. As in Git, one that cannot be read has none.
 func (ig *ignores) with(f folder, dir, name string) *ignores {
-	file, _, err := openRegular(f, name)
+	file, _, err := regular(f.open(name))
 	if err != nil {
 		return ig
 	}

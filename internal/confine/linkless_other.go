@@ -2,5 +2,13 @@
 
 package confine
 
-// linkless is a shortcut that only Linux has.
+import (
+	"errors"
+	"os"
+)
+
+// These are shortcuts that only Linux has.
+
 func linkless(string) bool { return false }
+
+func openLinkless(string) (*os.File, error) { return nil, errors.ErrUnsupported }

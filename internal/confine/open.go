@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -22,6 +21,21 @@ var (
 	errNotFolder = errors.New("is not a folder, or lies under something that is not one")
 )
 
+// Open is [Space.Resolve] and [Path.Open], in one step if name has no link in it.
+func (s *Space) Open(name string) (Path, *os.File, fs.FileInfo, error) {
+	if p, err := s.resolve(name, func(path string) string { return path }); err == nil {
+		if file, info, err := regular(openLinkless(p.Abs)); err == nil {
+			return p, file, info, nil
+		}
+	}
+	p, err := s.Resolve(name)
+	if err != nil {
+		return p, nil, nil, err
+	}
+	file, info, err := p.Open()
+	return p, file, info, err
+}
+
 // Open opens a regular file for reading.
 func (p Path) Open() (*os.File, fs.FileInfo, error) {
 	dir, name, err := p.parent(false)
@@ -29,7 +43,7 @@ func (p Path) Open() (*os.File, fs.FileInfo, error) {
 		return nil, nil, p.explain(err)
 	}
 	defer dir.close()
-	file, info, err := openRegular(dir, name)
+	file, info, err := regular(dir.open(name))
 	return file, info, p.explain(err)
 }
 
@@ -39,8 +53,8 @@ func (p Path) Lstat() (fs.FileInfo, error) {
 	return info, p.explain(err)
 }
 
-func openRegular(dir folder, name string) (*os.File, fs.FileInfo, error) {
-	file, err := dir.open(name)
+// regular takes the result of opening a file, and closes one that is not regular.
+func regular(file *os.File, err error) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,9 +141,8 @@ func (e missingError) Error() string {
 	if e.Abs != e.top {
 		entries, _ := dir.List() // without them there is only no suggestion
 		for _, d := range entries {
-			names = append(names, d.Name())
+			names = append(names, d.Name)
 		}
-		slices.Sort(names)
 	}
 	if hint := text.Suggest(filepath.Base(e.Abs), names); hint != "" {
 		return fmt.Sprintf("%s does not exist.%s", e.Path, hint)

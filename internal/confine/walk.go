@@ -52,7 +52,7 @@ func (e *Entry) Open() (*os.File, fs.FileInfo, error) {
 	if !e.Type.IsRegular() && !e.Type.IsDir() {
 		return nil, nil, e.explain(errSpecial)
 	}
-	file, info, err := openRegular(e.in, e.name)
+	file, info, err := regular(e.in.open(e.name))
 	return file, info, e.explain(err)
 }
 
@@ -109,7 +109,7 @@ type listing struct {
 	Path
 	folder  folder
 	prefix  string // of its entries' Rel
-	entries []fs.DirEntry
+	entries []Child
 	ignores *ignores
 	depth   int
 	users   atomic.Int32
@@ -121,7 +121,7 @@ func (w *walker) list(e *Entry, ig *ignores, depth int) (*listing, error) {
 		return nil, e.explain(err)
 	}
 	l := &listing{Path: e.Path, folder: f, depth: depth}
-	if l.entries, err = readFolder(f); err != nil {
+	if l.entries, err = f.children(); err != nil {
 		f.close()
 		return nil, e.explain(err)
 	}
@@ -130,24 +130,15 @@ func (w *walker) list(e *Entry, ig *ignores, depth int) (*listing, error) {
 	}
 	if !w.Ignored {
 		l.ignores = ig.enter(f, e.Abs, func(name string) bool {
-			return slices.ContainsFunc(l.entries, func(d fs.DirEntry) bool { return d.Name() == name })
+			return slices.ContainsFunc(l.entries, func(d Child) bool { return d.Name == name })
 		})
 	}
 	l.users.Store(1)
 	return l, nil
 }
 
-func readFolder(f folder) ([]fs.DirEntry, error) {
-	dir, err := f.open(".")
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	return dir.ReadDir(-1)
-}
-
 // share hands entries to another goroutine if one is free, and otherwise visits them itself.
-func (w *walker) share(ctx context.Context, l *listing, entries []fs.DirEntry) error {
+func (w *walker) share(ctx context.Context, l *listing, entries []Child) error {
 	work := func() error { return w.visitAll(ctx, l, entries) }
 	if w.group.TryGo(work) {
 		return nil
@@ -156,7 +147,7 @@ func (w *walker) share(ctx context.Context, l *listing, entries []fs.DirEntry) e
 }
 
 // visitAll visits some of l's entries, and gives up one use of l.
-func (w *walker) visitAll(ctx context.Context, l *listing, entries []fs.DirEntry) error {
+func (w *walker) visitAll(ctx context.Context, l *listing, entries []Child) error {
 	defer func() {
 		if l.users.Add(-1) == 0 {
 			l.folder.close()
@@ -170,7 +161,7 @@ func (w *walker) visitAll(ctx context.Context, l *listing, entries []fs.DirEntry
 	}
 	e := &Entry{Path: l.Path, in: l.folder}
 	for _, d := range entries {
-		e.name, e.Type = d.Name(), d.Type()
+		e.name, e.Type = d.Name, d.Type
 		e.Abs, e.Rel = join(l.Abs, e.name), l.prefix+e.name
 		e.given = e.Abs
 		if err := w.visitOne(ctx, l, e); err != nil {
@@ -203,21 +194,4 @@ func (w *walker) visitOne(ctx context.Context, l *listing, e *Entry) error {
 		return nil
 	}
 	return w.share(ctx, sub, sub.entries)
-}
-
-// List returns what the folder p holds and is not hidden, in no order.
-func (p Path) List() ([]fs.DirEntry, error) {
-	parent, name, err := p.parent(false)
-	if err != nil {
-		return nil, p.explain(err)
-	}
-	defer parent.close()
-	f, err := parent.sub(name)
-	if err != nil {
-		return nil, p.explain(err)
-	}
-	defer f.close()
-	entries, err := readFolder(f)
-	veil := p.space.layout().veil
-	return slices.DeleteFunc(entries, func(d fs.DirEntry) bool { return veil.hides(p.Abs, d.Name()) != nil }), p.explain(err)
 }

@@ -16,16 +16,20 @@ import (
 
 // Login returns user's login to the named server, made or not, or why there can be none.
 func (g *Gateway) Login(name, user string) (*oauth.Login, error) {
-	cfg := g.Config()
-	_, table := g.state().serverFor(name, user)
+	login, _, err := g.state().login(name, user)
+	return login, err
+}
+
+func (s *state) login(name, user string) (*oauth.Login, *config.Server, error) {
+	_, table := s.serverFor(name, user)
 	if table == nil {
-		return nil, call.Errorf(call.NotFound, "there is no server %q in %s.%s", name, cfg.File, text.Suggest(name, slices.Sorted(maps.Keys(cfg.Servers))))
+		return nil, nil, call.Errorf(call.NotFound, "there is no server %q in %s.%s", name, s.cfg.File, text.Suggest(name, slices.Sorted(maps.Keys(s.cfg.Servers))))
 	}
-	login := g.logins.Login(table, user)
+	login := s.gateway.logins.Login(table, user)
 	if why := whyNoLogin(table, user, login); why != "" {
-		return nil, call.Errorf(call.Invalid, "server %q %s", name, g.Masker().Text(why))
+		return nil, nil, call.Errorf(call.Invalid, "server %q %s", name, s.masker().Text(why))
 	}
-	return login, nil
+	return login, table, nil
 }
 
 func whyNoLogin(table *config.Server, user string, login *oauth.Login) string {
@@ -44,12 +48,11 @@ func whyNoLogin(table *config.Server, user string, login *oauth.Login) string {
 
 // Authorize takes a person through user's login to the named server. It fills in the request's challenge.
 func (g *Gateway) Authorize(ctx context.Context, name, user string, req oauth.Request) (grant oauth.Grant, err error) {
-	login, err := g.Login(name, user)
+	s := g.state()
+	login, table, err := s.login(name, user)
 	if err != nil {
 		return grant, err
 	}
-	s := g.state()
-	_, table := s.serverFor(name, user)
 	if req.Challenge, err = upstream.Challenge(ctx, table, s.upstreamOptions(table, "")); err != nil {
 		return grant, err
 	}

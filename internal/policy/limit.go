@@ -77,7 +77,7 @@ func (p *Policy) Limit(next call.Handler) call.Handler {
 			if wait := r.limiter.take(user, r.Rate, now); wait > 0 {
 				req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("limited by rule %d", r.number), r.Rule
 				return nil, call.Errorf(call.Denied, "%s is over the rate of %s that %s allows. Try again in %s.",
-					req.Name, r.Rate, describe(p.config, r.Rule), (wait + time.Second - 1).Truncate(time.Second))
+					req.Name, r.Rate, describe(p.config, r.number), (wait + time.Second - 1).Truncate(time.Second))
 			}
 			defer func() {
 				if kind := call.KindOf(err); kind == call.Denied || kind == call.Unconfirmed || call.NeedsInput(result) {

@@ -89,13 +89,12 @@ func (r *rule) matches(c *candidate) bool {
 		!slices.ContainsFunc(r.when, func(when condition) bool { return !when.holds(c, r.restricts()) })
 }
 
-func describe(cfg *config.Config, r *config.Rule) string {
-	number := 1 + slices.IndexFunc(cfg.Rules, func(other config.Rule) bool { return other.Line == r.Line && slices.Equal(other.Tools, r.Tools) })
-	return fmt.Sprintf("rule %d (%s:%d)", number, cfg.File, r.Line)
+func describe(cfg *config.Config, number int) string {
+	return fmt.Sprintf("rule %d (%s:%d)", number, cfg.File, cfg.Rules[number-1].Line)
 }
 
-// Reason returns why a call that a confirm rule matches needs confirmation.
-func Reason(cfg *config.Config, r *config.Rule) string { return describe(cfg, r) + " says so" }
+// Reason returns why a call needs confirmation if it matches the confirm rule with this number, from 1.
+func Reason(cfg *config.Config, number int) string { return describe(cfg, number) + " says so" }
 
 func (p *Policy) refusal(req *call.Request, r *rule) error {
 	req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("denied by rule %d", r.number), r.Rule
@@ -103,7 +102,7 @@ func (p *Policy) refusal(req *call.Request, r *rule) error {
 	if len(r.when) > 0 {
 		which = " with these arguments"
 	}
-	return call.Errorf(call.Denied, "%s is denied%s by %s. Do without it, or ask whoever keeps that file to change the rule.", req.Name, which, describe(p.config, r.Rule))
+	return call.Errorf(call.Denied, "%s is denied%s by %s. Do without it, or ask whoever keeps that file to change the rule.", req.Name, which, describe(p.config, r.number))
 }
 
 // outright returns the rule that denies name whatever its arguments, or nil.
@@ -151,7 +150,7 @@ func (p *Policy) Authorize(next call.Handler) call.Handler {
 			req.Class = min(req.Class, c.effect().Class)
 		}
 		r := p.deciding(c)
-		if _, builtin := req.Target.Upstream.(call.Previewer); builtin {
+		if req.Target.Server.Builtin != "" {
 			req.Withholds = p.withholds(c, r)
 		}
 		if req.Twin != nil {
@@ -168,7 +167,7 @@ func (p *Policy) Authorize(next call.Handler) call.Handler {
 		case r.Action == Deny:
 			return nil, p.refusal(req, r)
 		case r.Action == Confirm:
-			req.Trail.Decision, req.Trail.Rule, req.Trail.Confirm = Reason(p.config, r.Rule), r.Rule, true
+			req.Trail.Decision, req.Trail.Rule, req.Trail.Confirm = Reason(p.config, r.number), r.Rule, true
 		default:
 			req.Trail.Decision, req.Trail.Rule = fmt.Sprintf("allowed by rule %d", r.number), r.Rule
 		}

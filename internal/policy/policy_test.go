@@ -29,7 +29,7 @@ func guard(t *testing.T, rules string) func(caller call.Caller, class tool.Class
 			return nil, nil
 		})
 		req := call.Tool(&caller, "s_tool", rawjson.Value(args))
-		req.Target = &call.Target{Name: "s_tool", Class: class, Schema: func() *schema.Schema { return input }}
+		req.Target = &call.Target{Name: "s_tool", Server: new(config.Server), Class: class, Schema: func() *schema.Schema { return input }}
 		if _, err := call.Chain(server, Validate, p.Authorize, p.Limit).Handle(t.Context(), req); err != nil {
 			fate += call.KindOf(err).String()
 		}

@@ -9,7 +9,12 @@ import (
 
 // Complete readies valid arguments for decoding into Go. At any depth, it adds
 // the default of each property left out, and writes an integer such as 7.0 as 7.
-func (s *Schema) Complete(args rawjson.Value) rawjson.Value { return s.root.complete(args) }
+func (s *Schema) Complete(args rawjson.Value) rawjson.Value {
+	if !s.mayDefault && !bytes.Contains(args, []byte(".0")) {
+		return args
+	}
+	return s.root.complete(args)
+}
 
 func (n *node) complete(v rawjson.Value) rawjson.Value {
 	if n == nil {

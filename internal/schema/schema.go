@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ import (
 type Schema struct {
 	root  *node
 	sieve *sieve
+	// mayDefault is false if no property has a default.
+	mayDefault bool
 	// validator is built when the sieve first holds something back.
 	validator func() (*jsonschema.Resolved, error)
 }
@@ -26,7 +29,7 @@ type Schema struct {
 // Compile prepares a schema. It never fails, because a server's broken schema
 // must not block its tool: such a schema still guides repair, and accepts anything.
 func Compile(raw rawjson.Value) *Schema {
-	s := new(Schema)
+	s := &Schema{mayDefault: bytes.Contains(raw, []byte(`"default"`))}
 	raw, err := adapt(raw)
 	if err == nil {
 		s.root, err = parse(raw)

@@ -109,9 +109,7 @@ func (d *httpDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func invalid(message string) error {
-	return &wire.Error{Code: wire.CodeInvalidRequest, Message: message}
-}
+func invalid(message string) error { return wire.Errorf(wire.CodeInvalidRequest, "%s", message) }
 
 func (x *exchange) post() {
 	if kind, _, _ := strings.Cut(x.r.Header.Get("Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
@@ -128,10 +126,7 @@ func (x *exchange) post() {
 	}
 	if items, batch := wire.Split(body); batch {
 		if x.joinSession(nil) {
-			requests, faults := x.session.acceptBatch(x.session.ctx, items, x.send)
-			for _, r := range requests {
-				r.meta = wire.WithTrace(r.meta, x.r.Header)
-			}
+			requests, faults := acceptBatch(items, func(m *wire.Message) *request { return x.accept(x.session.ctx, m) })
 			x.respondBatch(append(faults, runAll(requests)...))
 		}
 		return
@@ -151,9 +146,18 @@ func (x *exchange) post() {
 	}
 }
 
+// accept is [peer.accept] for the exchange's session. The request takes the trace context of the headers.
+func (x *exchange) accept(ctx context.Context, m *wire.Message) *request {
+	r := x.session.accept(ctx, m, x.send)
+	if r != nil {
+		r.meta = wire.WithTrace(r.meta, x.r.Header)
+	}
+	return r
+}
+
 // postInSession goes on if the client hangs up, which in these revisions is no cancellation.
 func (x *exchange) postInSession(m *wire.Message) {
-	r := x.session.accept(x.session.ctx, m, x.send)
+	r := x.accept(x.session.ctx, m)
 	if r == nil {
 		x.w.WriteHeader(http.StatusAccepted)
 		return
@@ -162,7 +166,6 @@ func (x *exchange) postInSession(m *wire.Message) {
 		x.w.Header().Del(wire.HeaderSession)
 		x.door.sessions.remove(x.session)
 	}
-	r.meta = wire.WithTrace(r.meta, x.r.Header)
 	x.respond(r.run(), false)
 }
 
@@ -176,8 +179,8 @@ func (x *exchange) postStateless(m *wire.Message) {
 		x.respond(wire.Response(m.ID, nil, err), true)
 		return
 	}
-	r := x.session.accept(x.r.Context(), m, x.send)
-	if r.meta = wire.WithTrace(r.meta, x.r.Header); m.Method == wire.Listen {
+	r := x.accept(x.r.Context(), m)
+	if m.Method == wire.Listen {
 		x.dismiss = func() { r.cancel(nil) }
 	}
 	switch header := x.r.Header.Get(wire.HeaderVersion); {

@@ -141,15 +141,15 @@ func runAll(requests []*request) []*wire.Message {
 	return responses
 }
 
-// acceptBatch is [peer.accept] for each message of a batch. It also returns the answers to those that cannot be read.
-func (p *peer) acceptBatch(ctx context.Context, items []rawjson.Value, related sender) (requests []*request, faults []*wire.Message) {
+// acceptBatch calls accept with each message of a batch. It also returns the answers to those that cannot be read.
+func acceptBatch(items []rawjson.Value, accept func(*wire.Message) *request) (requests []*request, faults []*wire.Message) {
 	if len(items) > maxCallsPerClient {
 		return nil, []*wire.Message{refusal(nil, wire.Errorf(wire.CodeBusy, "A batch may have %d messages. Send smaller ones.", maxCallsPerClient))}
 	}
 	for _, item := range items {
 		if m, err := wire.Parse(item); err != nil {
 			faults = append(faults, refusal(m.ID, err))
-		} else if r := p.accept(ctx, m, related); r != nil {
+		} else if r := accept(m); r != nil {
 			requests = append(requests, r)
 		}
 	}

@@ -178,17 +178,14 @@ func (r *request) listTasks() (call.Result, error) {
 		if status, _ := g.Status(caller, source.Config.Name); !status.Running || source.Listing == nil || !source.Listing.Capabilities.Object("tasks").Has("list") {
 			continue
 		}
-		for extra, seen := rawjson.Object(nil), map[string]bool{"": true}; ; {
-			page, err := g.Handle(r.ctx, &call.Request{Method: wire.ListTasks, Name: source.Config.Name, Caller: caller, Extra: extra})
-			if err != nil {
-				return nil, err
-			}
-			tasks = append(tasks, rawjson.AsArray(page.Get("tasks"))...)
-			cursor := page.Text("nextCursor")
-			if seen[cursor] {
-				break
-			}
-			extra, seen[cursor] = extra.WithText("cursor", cursor), true
+		listed, err := upstream.ReadPages(r.ctx, func(ctx context.Context, method string, params rawjson.Object) (rawjson.Object, error) {
+			return g.Handle(ctx, &call.Request{Method: method, Name: source.Config.Name, Caller: caller, Extra: params})
+		}, wire.ListTasks, "tasks")
+		if err != nil {
+			return nil, err
+		}
+		for _, task := range listed {
+			tasks = append(tasks, task.Value())
 		}
 	}
 	return call.Result{}.With("tasks", rawjson.Array(tasks...)), nil

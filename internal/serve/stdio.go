@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,8 @@ const (
 	lastWrite = 2 * time.Second
 	// maxSpares is more than one, since the next request often comes before the last one's goroutine is free.
 	maxSpares = 8
+	// unreadFor is how long one call may keep the client's next message from being read.
+	unreadFor = time.Millisecond
 )
 
 // Stdio serves one client until its input ends or ctx is done. In the second
@@ -33,7 +36,7 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	terms.Door = "stdio"
 	c.peer = s.newPeer(ctx, listening, terms, c.outbox.Send).takeCancellations()
 
-	go c.takeTurns(listening)
+	go c.takeTurns()
 	var err error
 	select {
 	case err = <-c.ended:
@@ -64,7 +67,9 @@ type stdioConn struct {
 	peer   *peer
 	lines  *wire.LineReader
 	outbox *wire.Outbox
-	work   sync.WaitGroup
+
+	work      sync.WaitGroup
+	answering atomic.Int32 // how much of it there is
 
 	turn   chan struct{} // passes the reading of lines to a spare goroutine
 	spares atomic.Int32  // how many of those wait
@@ -74,33 +79,49 @@ type stdioConn struct {
 	closed bool
 }
 
-// takeTurns reads a request, passes the reading on, and answers the request itself.
-// Passing on the request would make it wait for another thread to wake, and for a
-// new stack to grow, which together take as long as a small call.
-func (c *stdioConn) takeTurns(listening context.Context) {
-	for {
+// takeTurns reads requests and answers them itself. Waking another thread takes as long
+// as a small call, so it passes the reading on only if the answer is slow or has company.
+func (c *stdioConn) takeTurns() {
+	relief := time.AfterFunc(math.MaxInt64, c.passTurn)
+	defer relief.Stop()
+	for reading := true; reading || c.awaitTurn(); {
 		answer, err := c.read()
 		if answer == nil {
 			c.ended <- err
 			return
 		}
-		select {
-		case c.turn <- struct{}{}:
-		default:
-			go c.takeTurns(listening)
+		alone := c.answering.Add(1) == 1 && !c.lines.Buffered()
+		if alone {
+			relief.Reset(unreadFor)
+		} else {
+			c.passTurn()
 		}
 		answer()
+		reading = alone && relief.Stop()
+		c.answering.Add(-1)
 		c.work.Done()
-		if c.spares.Add(1) > maxSpares {
-			c.spares.Add(-1)
-			return
-		}
-		select {
-		case <-c.turn:
-			c.spares.Add(-1)
-		case <-listening.Done():
-			return
-		}
+	}
+}
+
+func (c *stdioConn) passTurn() {
+	select {
+	case c.turn <- struct{}{}:
+	default:
+		go c.takeTurns()
+	}
+}
+
+// awaitTurn keeps a goroutine as a spare, since a new one would have to grow its stack.
+func (c *stdioConn) awaitTurn() bool {
+	defer c.spares.Add(-1)
+	if c.spares.Add(1) > maxSpares {
+		return false
+	}
+	select {
+	case <-c.turn:
+		return true
+	case <-c.peer.listening.Done():
+		return false
 	}
 }
 
@@ -133,9 +154,9 @@ func (c *stdioConn) receive(line []byte) (answer func()) {
 	if c.closed {
 		return nil
 	}
-	p := c.peer
+	accept := func(m *wire.Message) *request { return c.peer.accept(c.peer.ctx, m, c.peer.send) }
 	if items, batch := wire.Split(line); batch {
-		requests, responses := p.acceptBatch(p.ctx, items, p.send)
+		requests, responses := acceptBatch(items, accept)
 		answer = func() {
 			if responses = append(responses, runAll(requests)...); len(responses) > 0 {
 				_ = c.outbox.SendBatch(responses)
@@ -143,7 +164,7 @@ func (c *stdioConn) receive(line []byte) (answer func()) {
 		}
 	} else if m, err := wire.Parse(line); err != nil {
 		_ = c.outbox.Send(refusal(m.ID, err))
-	} else if r := p.accept(p.ctx, m, p.send); r != nil {
+	} else if r := accept(m); r != nil {
 		answer = func() {
 			if response := r.run(); response != nil {
 				_ = c.outbox.SendNow(response)

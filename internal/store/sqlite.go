@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -18,9 +19,14 @@ const busyTimeout = 10 * time.Second
 // sqlite is the engine of a store on this machine. It is the database's file.
 type sqlite string
 
-func (s sqlite) String() string              { return string(s) }
-func (sqlite) translate(query string) string { return query }
-func (sqlite) bind([]any)                    {}
+func (s sqlite) String() string { return string(s) }
+func (sqlite) bind([]any)       {}
+
+// translate spares an insert of many rows the journal that would undo it alone, which is a copy of
+// each page that it touches. Such an insert runs in a transaction, and its failure undoes that whole.
+func (sqlite) translate(query string) string {
+	return strings.Replace(query, "INSERT INTO", "INSERT OR FAIL INTO", 1)
+}
 
 // limit has nothing to add to the busy timeout.
 func (sqlite) limit(ctx context.Context) (context.Context, context.CancelFunc) { return ctx, func() {} }

@@ -51,18 +51,18 @@ func (b *builtin) Handle(ctx context.Context, req *call.Request) (call.Result, e
 			}{token, done, total, message})))
 		}
 	}
-	raw, err := b.server.Handle(ctx, inner)
+	response, err := b.server.Handle(ctx, inner)
 	switch {
 	case errors.Is(err, tool.ErrNotFound):
 		return nil, call.Errorf(call.NotFound, "%w", err)
 	case err != nil:
 		return nil, wire.Errorf(wire.CodeInvalidParams, "%v", err)
 	}
-	result, err := rawjson.Parse(raw)
+	result := call.Result(response)
 	if result.Bool("isError") && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return result, err
+	return result, nil
 }
 
 // session returns the state that the server keeps for one client.
@@ -94,8 +94,8 @@ func (b *builtin) list(ctx context.Context) (*Listing, error) {
 		Capabilities: rawjson.AsObject(rawjson.Value(`{"tools":{},"prompts":{},"resources":{}}`)),
 	}
 	return listing, listing.fill(ctx, func(ctx context.Context, method string, _ rawjson.Object) (rawjson.Object, error) {
-		raw, err := b.server.Handle(ctx, &tool.Request{Method: method})
-		return rawjson.AsObject(raw), err
+		response, err := b.server.Handle(ctx, &tool.Request{Method: method})
+		return rawjson.Object(response), err
 	})
 }
 

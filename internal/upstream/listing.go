@@ -99,7 +99,7 @@ func (l *Listing) differences(old *Listing) (lists Lists) {
 
 // fill reads each list that l's capabilities promise, to its end. Only a failure
 // to list tools is an error: many servers promise resources and have no templates.
-func (l *Listing) fill(ctx context.Context, request func(context.Context, string, rawjson.Object) (rawjson.Object, error)) error {
+func (l *Listing) fill(ctx context.Context, request Requester) error {
 	var group errgroup.Group
 	read := func(capability, method, key string, into *[]rawjson.Object) {
 		promised := l.Capabilities.Has(capability)
@@ -107,7 +107,7 @@ func (l *Listing) fill(ctx context.Context, request func(context.Context, string
 			return
 		}
 		group.Go(func() (err error) {
-			*into, err = readPages(ctx, request, method, key)
+			*into, err = ReadPages(ctx, request, method, key)
 			if code := wire.Code(err); code == wire.CodeMethodNotFound || code != 0 && (method != wire.ListTools || !promised) {
 				return nil
 			}
@@ -121,7 +121,11 @@ func (l *Listing) fill(ctx context.Context, request func(context.Context, string
 	return group.Wait()
 }
 
-func readPages(ctx context.Context, request func(context.Context, string, rawjson.Object) (rawjson.Object, error), method, key string) ([]rawjson.Object, error) {
+// A Requester makes one request of a server.
+type Requester func(ctx context.Context, method string, params rawjson.Object) (rawjson.Object, error)
+
+// ReadPages follows the cursors of a list, and returns what its pages hold under key.
+func ReadPages(ctx context.Context, request Requester, method, key string) ([]rawjson.Object, error) {
 	var items []rawjson.Object
 	listed, cursors := map[string]bool{}, map[string]bool{}
 	for params := (rawjson.Object{}); len(items)+len(cursors) <= maxListed; {

@@ -64,7 +64,7 @@ type Server struct {
 	loadCached sync.Once
 	inProcess  atomic.Pointer[builtin]
 	instances  sync.Map // user → *instance
-	taskOwners sync.Map // task id → user, where users share an instance
+	taskOwners taskOwners
 }
 
 // New returns a server that has not started. The caller must close it.

@@ -3,6 +3,7 @@ package upstream
 import (
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -27,9 +28,44 @@ func (s *Server) exportTask(task rawjson.Object) rawjson.Object {
 	return task.WithText("taskId", url.QueryEscape(s.cfg.Name)+":"+task.Text("taskId"))
 }
 
+// maxTasks is how many of one user's latest tasks stay in reach on a server that users share.
+const maxTasks = 10_000
+
+// taskOwners knows whose each task is, where users share an instance.
+type taskOwners struct {
+	mu     sync.Mutex
+	users  map[string]string   // by task id
+	latest map[string][]string // task ids by user, oldest first
+}
+
+func (o *taskOwners) of(id string) (user string, known bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	user, known = o.users[id]
+	return user, known
+}
+
+// claim gives user a task that is nobody's.
+func (o *taskOwners) claim(id, user string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, known := o.users[id]; known {
+		return
+	}
+	if o.users == nil {
+		o.users, o.latest = map[string]string{}, map[string][]string{}
+	}
+	ids := append(o.latest[user], id)
+	if len(ids) > maxTasks {
+		delete(o.users, ids[0])
+		ids = ids[1:]
+	}
+	o.users[id], o.latest[user] = user, ids
+}
+
 func (s *Server) owns(user, id string) bool {
-	owner, _ := s.taskOwners.Load(id)
-	return user == s.owner(user) && owner == nil || owner == user
+	owner, known := s.taskOwners.of(id)
+	return known && owner == user || !known && user == s.owner(user)
 }
 
 func (s *Server) ownsTask(req *call.Request) bool {
@@ -41,7 +77,7 @@ func (s *Server) exportTasks(req *call.Request, result call.Result) call.Result 
 	user := req.Caller.User
 	export := func(task rawjson.Object) rawjson.Object {
 		if user != s.owner(user) {
-			s.taskOwners.LoadOrStore(task.Text("taskId"), user)
+			s.taskOwners.claim(task.Text("taskId"), user)
 		}
 		return s.exportTask(task)
 	}

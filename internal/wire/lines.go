@@ -48,6 +48,9 @@ func (r *LineReader) Next() ([]byte, error) {
 	}
 }
 
+// Buffered reports whether more has already arrived.
+func (r *LineReader) Buffered() bool { return r.in.Buffered() > 0 }
+
 func trimEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
 
 // ReadBody reads an HTTP body of up to [MaxMessage] bytes. length is what its sender said, or -1.

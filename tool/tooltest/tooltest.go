@@ -127,7 +127,7 @@ func (c *Client) handle(req *tool.Request) rawjson.Object {
 	if err != nil {
 		c.tb.Fatalf("%s: %v", req.Method, err)
 	}
-	return rawjson.AsObject(reply)
+	return rawjson.Object(reply)
 }
 
 func (c *Client) answer(questions rawjson.Object) jsontext.Value {

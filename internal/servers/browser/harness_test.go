@@ -97,8 +97,8 @@ func (u *user) try(ctx context.Context, name string, in args, want ...string) er
 			Data []byte `json:"data"`
 		} `json:"content"`
 	}
-	if err != nil || json.Unmarshal(data, &result) != nil {
-		return errors.Join(err, fmt.Errorf("%s gave %s", name, data))
+	if err != nil || json.Unmarshal(data.JSON(), &result) != nil {
+		return errors.Join(err, fmt.Errorf("%s gave %s", name, data.JSON()))
 	}
 	u.text, u.image = result.Content[0].Text, result.Content[len(result.Content)-1].Data
 	if len(want) == 0 {

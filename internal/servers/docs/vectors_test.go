@@ -123,7 +123,7 @@ func TestLongIndexingReportsAndResumes(t *testing.T) {
 	l.must(os.Remove(l.path("7.md")))
 	request.Arguments, request.Progress = rawjson.Of(map[string]string{"query": "7 8"}), nil
 	result, _ := l.server.Handle(nearDeadline{t.Context()}, request)
-	l.check(string(result), "indexing is not finished (embedded 64 of 100 passages)", "[1] 8.md", "![2]")
+	l.check(string(result.JSON()), "indexing is not finished (embedded 64 of 100 passages)", "[1] 8.md", "![2]")
 
 	l.write("7.md", "memo n7")
 	l.must(l.server.Close())

@@ -37,12 +37,12 @@ func BenchmarkTools(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			req := &tool.Request{Method: "tools/call", Name: c.tool, Arguments: rawjson.Of(c.in), Checked: true}
 			b.ReportAllocs()
-			var reply []byte
+			var reply tool.Response
 			for b.Loop() {
 				f.server.Preview(b.Context(), req.Name, req.Arguments)
 				reply, _ = f.server.Handle(b.Context(), req)
 			}
-			mentions(b, string(reply), c.want)
+			mentions(b, string(reply.JSON()), c.want)
 		})
 	}
 }

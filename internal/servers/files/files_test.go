@@ -116,10 +116,10 @@ func (f *fixture) handle(req tool.Request, in args) (texts []string, isError boo
 	req.Method, req.Arguments = "tools/call", rawjson.Of(in)
 	reply, err := f.server.Handle(f.tb.Context(), &req)
 	must(f.tb, err)
-	for _, block := range rawjson.AsArray(rawjson.AsObject(reply).Get("content")) {
+	for _, block := range rawjson.AsArray(rawjson.Object(reply).Get("content")) {
 		texts = append(texts, rawjson.AsObject(block).Text("text"))
 	}
-	return texts, rawjson.AsObject(reply).Bool("isError")
+	return texts, rawjson.Object(reply).Bool("isError")
 }
 
 func mentions(tb testing.TB, got string, parts ...string) {

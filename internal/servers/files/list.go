@@ -8,7 +8,13 @@ import (
 	"github.com/patchbay/patchbay/internal/confine"
 )
 
-const maxListed = 10_000
+const (
+	maxListed = 10_000
+	usualName = 16 // bytes
+
+	nothingListed = "[There is nothing to list.]"
+	listLess      = "List a subfolder, or use find."
+)
 
 type listArgs struct {
 	Path  string `json:"path,omitempty" jsonschema:"default: the first allowed folder"`
@@ -20,30 +26,39 @@ func (f *server) list(ctx context.Context, in listArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	found := &results{limit: maxListed}
+	var listing string
 	if in.Depth <= 1 {
-		err = found.addFolder(dir)
+		listing, err = listFolder(dir)
 	} else {
-		err = found.walk(ctx, dir, confine.WalkOptions{Depth: in.Depth}, func(e *confine.Entry) { found.add(listed(e.Rel, e.Type)) })
+		listing, err = listTree(ctx, dir, in.Depth)
 	}
-	if err != nil {
-		return "", err
-	}
-	listing := found.render("[There is nothing to list.]", "List a subfolder, or use find.")
 	if in.Path == "" {
 		listing = "[Allowed folders: " + strings.Join(f.space.Roots(), ", ") + "]\n" + listing
 	}
-	return listing, nil
+	return listing, err
 }
 
-// addFolder adds a folder's own entries, for which a walk would cost as much again.
-func (r *results) addFolder(dir confine.Path) error {
-	entries, err := dir.List()
-	r.items = make([]item, len(entries))
-	for i, d := range entries {
-		r.items[i] = listed(d.Name(), d.Type())
+// listFolder shows a folder's own entries, for which a walk would cost as much again.
+func listFolder(dir confine.Path) (string, error) {
+	children, err := dir.List()
+	found := &results{limit: maxListed}
+	if len(children) > maxListed {
+		children, found.cutoff = children[:maxListed], children[maxListed].Name
 	}
-	return err
+	var b strings.Builder
+	b.Grow(len(children) * usualName)
+	for _, c := range children {
+		b.WriteString(shown(c.Name))
+		b.WriteString(mark(c.Type))
+		b.WriteByte('\n')
+	}
+	return found.conclude(&b, nothingListed, listLess), err
+}
+
+func listTree(ctx context.Context, dir confine.Path, depth int) (string, error) {
+	found := &results{limit: maxListed}
+	err := found.walk(ctx, dir, confine.WalkOptions{Depth: depth}, func(e *confine.Entry) { found.add(listed(e.Rel, e.Type)) })
+	return found.render(nothingListed, listLess), err
 }
 
 func listed(path string, kind fs.FileMode) item {

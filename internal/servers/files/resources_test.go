@@ -17,7 +17,7 @@ func TestResources(t *testing.T) {
 	f := setup(t, tree{"README.md": "# Hi\n", "汉 (100%).txt": utf16LE("text"), ".env": "secret", "../outside": "secret", "big": strings.Repeat("a", 9<<20)})
 	listed, err := f.server.Handle(t.Context(), &tool.Request{Method: "resources/list"})
 	must(t, err)
-	mentions(t, string(listed), `"`+f.uri("README.md")+`"`)
+	mentions(t, string(listed.JSON()), `"`+f.uri("README.md")+`"`)
 	for name, want := range map[string]string{"README.md": "# Hi\n", "汉 (100%).txt": "text"} {
 		if got := f.Read(f.uri(name)).Text; got != want {
 			t.Errorf("%s = %q, want %q", name, got, want)

@@ -104,22 +104,29 @@ func (r *results) render(none, narrow string) string {
 		b.WriteString(it.text)
 		b.WriteByte('\n')
 	}
-	if len(r.items) == 0 {
+	return r.conclude(&b, none, narrow)
+}
+
+// conclude ends the lines in b as [results.render] does.
+func (r *results) conclude(b *strings.Builder, none, narrow string) string {
+	if b.Len() == 0 {
 		b.WriteString(none + "\n")
 	}
 	if r.cutoff != "" {
-		fmt.Fprintf(&b, "[These are the first %d, and there are more. %s]\n", r.limit, narrow)
+		fmt.Fprintf(b, "[These are the first %d, and there are more. %s]\n", r.limit, narrow)
 	}
 	if r.skipped > 0 {
-		fmt.Fprintf(&b, "[%s could not be read. The first: %v]\n", text.Count(r.skipped, "path"), r.reason)
+		fmt.Fprintf(b, "[%s could not be read. The first: %v]\n", text.Count(r.skipped, "path"), r.reason)
 	}
 	return b.String()
 }
 
 // shown quotes a path that would otherwise pass for several lines, or be garbled.
 func shown(path string) string {
-	if strings.ContainsFunc(path, func(c rune) bool { return unicode.IsControl(c) || c == utf8.RuneError }) {
-		return strconv.Quote(path)
+	for _, c := range path {
+		if (c < ' ' || c > '~') && (unicode.IsControl(c) || c == utf8.RuneError) {
+			return strconv.Quote(path)
+		}
 	}
 	return path
 }

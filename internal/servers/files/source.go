@@ -34,31 +34,35 @@ type source struct {
 	file *os.File
 	info fs.FileInfo
 	head []byte // the file's first bytes
+	// content is the file or, if it is small, its bytes.
+	content io.ReaderAt
 }
 
 // open opens a file, which the caller closes. The encoding may be empty.
 func (f *server) open(path, encoding string) (*source, error) {
-	p, err := f.space.Resolve(path)
-	if err != nil {
-		return nil, err
-	}
 	declared, err := charsetNamed(encoding)
 	if err != nil {
 		return nil, err
 	}
-	file, info, err := p.Open()
-	if err != nil {
+	src := new(source)
+	if src.Path, src.file, src.info, err = f.space.Open(path); err != nil {
 		return nil, err
 	}
-	src := &source{Path: p, file: file, info: info}
-	src.sniff(make([]byte, sniffBytes), declared)
+	src.sniff(make([]byte, src.bufferSize()), declared)
+	if size := src.info.Size(); size > 0 && size < chunkBytes && size == int64(len(src.head)) {
+		src.content = bytes.NewReader(src.head)
+	}
+	src.head = src.head[:min(len(src.head), sniffBytes)]
 	return src, nil
 }
+
+// bufferSize has room for a small file and its end.
+func (src *source) bufferSize() int { return int(min(src.info.Size()+sniffBytes, chunkBytes)) }
 
 // sniff reads the file's head into buf, and settles the charset.
 func (src *source) sniff(buf []byte, declared charset) {
 	n, _ := src.file.Read(buf) // a failure comes again when the content is read
-	src.head, src.charset = buf[:n], charsetOf(buf[:n], declared)
+	src.head, src.charset, src.content = buf[:n], charsetOf(buf[:n], declared), src.file
 }
 
 // binary reports whether the file's head shows that it is not text.
@@ -85,7 +89,7 @@ func (src *source) bytes(limit int64, advice string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is %s, over the limit of %s. %s", src, text.Size(size), text.Size(limit), advice)
 	}
 	data := make([]byte, size)
-	if _, err := src.file.ReadAt(data, 0); errors.Is(err, io.EOF) {
+	if _, err := src.content.ReadAt(data, 0); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s changed while it was read. Try again.", src)
 	} else if err != nil {
 		return nil, err
@@ -96,13 +100,11 @@ func (src *source) bytes(limit int64, advice string) ([]byte, error) {
 // text returns the decoded text from its start.
 func (src *source) text() io.Reader {
 	start := int64(len(src.bom))
-	return src.reader(io.NewSectionReader(src.file, start, math.MaxInt64-start))
+	return src.reader(io.NewSectionReader(src.content, start, math.MaxInt64-start))
 }
 
 // lines is [source.text] with a buffer.
-func (src *source) lines() *bufio.Reader {
-	return bufio.NewReaderSize(src.text(), int(min(src.info.Size()+sniffBytes, chunkBytes)))
-}
+func (src *source) lines() *bufio.Reader { return bufio.NewReaderSize(src.text(), src.bufferSize()) }
 
 func (src *source) notText() error {
 	return fmt.Errorf("%s %w, not %s text. %s", src, errBinary, src.name, encodingHint)

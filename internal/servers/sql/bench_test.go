@@ -52,8 +52,8 @@ func (c *client) benchmark(b *testing.B, name string, args any) {
 	request := &tool.Request{Method: "tools/call", Name: name, Arguments: rawjson.Of(args), Checked: true}
 	b.ReportAllocs()
 	for b.Loop() {
-		if result, err := c.server.Handle(b.Context(), request); err != nil || bytes.Contains(result, []byte("isError")) {
-			b.Fatal(string(result), err)
+		if result, err := c.server.Handle(b.Context(), request); err != nil || bytes.Contains(result.JSON(), []byte("isError")) {
+			b.Fatal(string(result.JSON()), err)
 		}
 	}
 }

@@ -155,8 +155,8 @@ func (c *client) call(ctx context.Context, name string, args any) (text string, 
 		} `json:"content"`
 		IsError bool `json:"isError"`
 	}
-	if err != nil || rawjson.Decode(raw, &result) != nil {
-		c.tb.Fatalf("%s gave %s, %v", name, raw, err)
+	if err != nil || rawjson.Decode(raw.JSON(), &result) != nil {
+		c.tb.Fatalf("%s gave %s, %v", name, raw.JSON(), err)
 	}
 	return result.Content[0].Text, result.IsError
 }

@@ -39,7 +39,7 @@ func TestSchema(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			wantParts(t, string(got), want)
+			wantParts(t, string(got.JSON()), want)
 		}
 	})
 }
@@ -90,7 +90,7 @@ func TestDefinitions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		tools := rawjson.AsObject(list).Get("tools")
+		tools := rawjson.Object(list).Get("tools")
 		whole, seen := len(tools), len(tools)
 		for _, definition := range rawjson.AsArray(tools) {
 			whole += len("sql_")

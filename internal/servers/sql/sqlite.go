@@ -1,24 +1,19 @@
 package sql
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/ncruces/go-sqlite3/ext/rtree"
 
-	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -41,6 +36,7 @@ type sqliteSession struct {
 	path  string
 	file  fs.FileInfo
 	guard sqliteGuard
+	kept  keptQueries
 	used  bool
 	spent bool // it has grown to its memory limit, and never shrinks
 }
@@ -91,7 +87,10 @@ func (s *sqliteSession) replaced() bool {
 }
 
 // close rolls back what was not committed.
-func (s *sqliteSession) close() { _ = s.conn.Close() }
+func (s *sqliteSession) close() {
+	s.kept.close()
+	_ = s.conn.Close()
+}
 
 func (s *sqliteSession) run(ctx context.Context, st statement, out sink) (changed int64, err error) {
 	defer s.recoverMemory(&err)
@@ -141,14 +140,21 @@ func (s *sqliteSession) control(sql string) error {
 
 // runFirst runs the first statement of st, and returns the others.
 func (s *sqliteSession) runFirst(st statement, out sink) (rest string, err error) {
-	stmt, rest, err := s.prepare(st.sql)
-	if err != nil {
-		return "", err
+	stmt := s.kept.take(st.sql)
+	if stmt == nil {
+		if stmt, rest, err = s.prepare(st.sql); err != nil {
+			return "", err
+		}
 	}
 	if stmt == nil {
 		return "", errNoStatement
 	}
-	defer stmt.Close()
+	succeeded := false
+	defer func() {
+		if !succeeded || st.mode == writing || !s.kept.put(st.sql, stmt) {
+			_ = stmt.Close()
+		}
+	}()
 	if st.mode != writing && !stmt.ReadOnly() {
 		return "", notReadOnly("SQLite says that it writes")
 	}
@@ -165,7 +171,9 @@ func (s *sqliteSession) runFirst(st statement, out sink) (rest string, err error
 			return "", err
 		}
 	}
-	return rest, streamSQLite(stmt, st.mode, out)
+	err = streamSQLite(stmt, st.mode, out)
+	succeeded = err == nil
+	return rest, err
 }
 
 // prepare compiles the first statement of sql, and returns the others. The driver
@@ -191,24 +199,6 @@ func (s *sqliteSession) holdsStatement(sql string) bool {
 	return stmt != nil || err != nil
 }
 
-func bindSQLite(stmt *sqlite3.Stmt, i int, param jsontext.Value) error {
-	switch param.Kind() {
-	case 'n':
-		return stmt.BindNull(i)
-	case 't', 'f':
-		return stmt.BindBool(i, param.Kind() == 't')
-	case '0':
-		if n, err := strconv.ParseInt(string(param), 10, 64); err == nil {
-			return stmt.BindInt64(i, n)
-		}
-		// An integer too large for SQLite goes as text, which keeps its digits.
-		if f, err := strconv.ParseFloat(string(param), 64); err == nil && bytes.ContainsAny(param, ".eE") {
-			return stmt.BindFloat(i, f)
-		}
-	}
-	return stmt.BindText(i, rawjson.Plain(param))
-}
-
 func streamSQLite(stmt *sqlite3.Stmt, m mode, out sink) error {
 	// The first step compiles the statement again if the schema has changed, so the columns are read after it.
 	more := stmt.Step()
@@ -230,28 +220,6 @@ func streamSQLite(stmt *sqlite3.Stmt, m mode, out sink) error {
 		}
 	}
 	return stmt.Err()
-}
-
-// sqliteCell appends a column's text to scratch, and returns both.
-func sqliteCell(stmt *sqlite3.Stmt, i int, scratch []byte) (cell, grown []byte) {
-	start := len(scratch)
-	switch stmt.ColumnType(i) {
-	case sqlite3.NULL:
-		return nil, scratch
-	case sqlite3.INTEGER:
-		scratch = strconv.AppendInt(scratch, stmt.ColumnInt64(i), 10)
-	case sqlite3.FLOAT:
-		f := stmt.ColumnFloat(i)
-		if scratch = appendFloat(scratch, f, 64); f == math.Trunc(f) && math.Abs(f) < 1e15 {
-			scratch = append(scratch, ".0"...)
-		}
-	case sqlite3.BLOB:
-		scratch = append(appendHex(append(scratch, "x'"...), stmt.ColumnRawBlob(i)), '\'')
-	default:
-		value := stmt.ColumnRawText(i)
-		scratch = append(scratch, value[:min(len(value), maxBytes+1)]...)
-	}
-	return scratch[start:], scratch
 }
 
 func (s *sqliteSession) explain(err error) error {

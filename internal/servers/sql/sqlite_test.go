@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -125,4 +126,33 @@ func TestSQLiteVirtualTables(t *testing.T) {
 	f.wantRows("7", "SELECT id FROM boxes WHERE low < 5")
 	f.wantRows("1\n2", "SELECT value FROM json_each('[1,2]')")
 	wantParts(t, f.query("PRAGMA table_info(t)"), "2 rows")
+}
+
+func TestSQLiteRepeatedQueryHoldsNothingOld(t *testing.T) {
+	f := newFixture(t, engineSQLite)
+	writer, err := sqlite3.Open(f.dsn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	write := func(sql string) {
+		t.Helper()
+		if err := writer.Exec(sql); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("CREATE TABLE many AS WITH RECURSIVE n(a) AS (VALUES (1) UNION ALL SELECT a + 1 FROM n WHERE a < 2000) SELECT a FROM n")
+	wantParts(t, f.query("SELECT * FROM many"), "First 1000 rows only")
+	write("PRAGMA journal_mode = WAL") // which needs every lock, also that of the query that was cut
+
+	const one = "SELECT * FROM many WHERE a = ?"
+	f.wantRows("1", one, "1")
+	f.wantRows("2", one, "2")
+	f.wantError("placeholder", "query", one)
+	for i := range 2 * maxKept {
+		f.wantRows(strconv.Itoa(i), "SELECT "+strconv.Itoa(i))
+		f.wantRows("3", one, "3")
+	}
+	write("ALTER TABLE many ADD COLUMN b DEFAULT 'new'")
+	wantParts(t, f.query(one, "1"), "a\tb\n1\tnew")
 }

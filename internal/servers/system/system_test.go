@@ -15,7 +15,7 @@ func TestGetInfo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	facts := rawjson.AsObject(result).Object("structuredContent")
+	facts := rawjson.Object(result).Object("structuredContent")
 	for key := range strings.FieldsSeq("system node release version machine processor platform runtime_version cpu_count memory_bytes") {
 		if value := string(facts.Get(key)); value == "" || value == `""` || value == "0" {
 			t.Errorf("%s is empty in %s", key, result)
