@@ -55,12 +55,11 @@ func (o *taskOwners) claim(id, user string) {
 	if o.users == nil {
 		o.users, o.latest = map[string]string{}, map[string][]string{}
 	}
-	ids := append(o.latest[user], id)
-	if len(ids) > maxTasks {
+	if ids := o.latest[user]; len(ids) == maxTasks {
 		delete(o.users, ids[0])
-		ids = ids[1:]
+		o.latest[user] = ids[1:]
 	}
-	o.users[id], o.latest[user] = user, ids
+	o.users[id], o.latest[user] = user, append(o.latest[user], id)
 }
 
 func (s *Server) owns(user, id string) bool {
