@@ -11,7 +11,7 @@ const module = "github.com/patchbay/patchbay/"
 // layers lists the packages from the bottom up, as docs/architecture.md draws
 // them. A package's subfolders share its layer.
 var layers = []string{
-	0: "atomicfile confine glob proc rawjson sandbox schema search term testpeer text",
+	0: "atomicfile confine glob proc rawjson sandbox schema search term testpeer text weburl",
 	1: "auth call config dialect edit embed lineedit markdown secret store tool wire",
 	2: "approval audit catalog conversation finder hosts model oauth paging pin policy prompt servers upstream",
 	3: "gateway",

@@ -8,11 +8,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const (
@@ -77,7 +78,7 @@ func refuseOtherSites(next http.Handler) http.Handler {
 
 func isLocal(origin string) bool {
 	u, err := url.Parse(origin)
-	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
+	return err == nil && weburl.IsLoopback(u.Host)
 }
 
 func (b *bridge) verify(ctx context.Context, token string, _ *http.Request) (*auth.TokenInfo, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const (
@@ -102,7 +102,7 @@ func (k *keyring) fetch(ctx context.Context) ([]jose.JSONWebKey, error) {
 }
 
 func checkSecure(address string) error {
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Host)) {
+	if u := weburl.Parse(address); u == nil || u.Scheme != "https" && !weburl.IsLoopback(u.Host) {
 		return fmt.Errorf("%q is not an https address, which signing in needs", address)
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // CheckAddress refuses to have the gate listen where it would be open to other
@@ -17,7 +19,7 @@ func (g *Gate) CheckAddress(address string) error {
 	switch {
 	case g.Verifier == nil && team.Remote():
 		return errors.New("[team] sets up a way in from other machines, and they always need a token. Leave out --no-auth")
-	case IsLoopback(address):
+	case weburl.IsLoopback(address):
 		return nil
 	case g.Verifier == nil:
 		return fmt.Errorf("%s can be reached from other machines, which always need a token. Leave out --no-auth, or use a loopback address, such as 127.0.0.1:8931", address)
@@ -41,7 +43,7 @@ func (g *Gate) CheckRoute(r *http.Request) error {
 		if !peer.IsLoopback() {
 			return fmt.Errorf("The request came without TLS from %s, which is not a proxy that the config names. Use the team's address.", peer)
 		}
-		if _, host, _ := strings.Cut(team.URL, "://"); !IsLoopback(r.Host) && (host == "" || !strings.EqualFold(r.Host, host)) {
+		if _, host, _ := strings.Cut(team.URL, "://"); !weburl.IsLoopback(r.Host) && (host == "" || !strings.EqualFold(r.Host, host)) {
 			return errors.New("The Host header names another machine. Use the team's address, or name the proxy under [team] in the config.")
 		}
 	}
@@ -51,20 +53,10 @@ func (g *Gate) CheckRoute(r *http.Request) error {
 	return nil
 }
 
-// IsLoopback reports whether host, which may have a port, can only mean this machine.
-func IsLoopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	if strings.EqualFold(name, "localhost") {
-		return true
-	}
-	addr, err := netip.ParseAddr(name)
-	return err == nil && addr.IsLoopback()
-}
-
 // CheckLocal refuses a request that a web page from elsewhere has made a browser
 // send to this machine, directly or by pointing its own name here.
 func CheckLocal(r *http.Request) error {
-	if !IsLoopback(r.Host) {
+	if !weburl.IsLoopback(r.Host) {
 		return errors.New("The Host header names another machine. Use localhost or 127.0.0.1. A proxy must be named under [team] in the config.")
 	}
 	return checkLocalOrigin(r.Header.Get("Origin"))
@@ -74,7 +66,7 @@ func checkLocalOrigin(origin string) error {
 	if origin == "" {
 		return nil
 	}
-	if u, err := url.Parse(origin); err != nil || !IsLoopback(u.Host) {
+	if u, err := url.Parse(origin); err != nil || !weburl.IsLoopback(u.Host) {
 		return errors.New("The request comes from a web page on another site, which may not use Patchbay.")
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/term"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 type consoleOptions struct {
@@ -58,7 +59,7 @@ func (o *consoleOptions) run(ctx context.Context, g *gateway.Gateway, _ []string
 			return err
 		}
 		opts.Team = &console.Team{Gate: gate, Admins: o.admins}
-	} else if !auth.IsLoopback(address) {
+	} else if !weburl.IsLoopback(address) {
 		return usagef("%s can be reached from other machines, which needs --team. Or use a loopback address, and forward its port with ssh -L.", address)
 	}
 	listener, scheme, err := listen(gate, address)

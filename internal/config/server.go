@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // A Server is one table of mcp_servers: a child process, a URL or a built-in.
@@ -191,10 +191,8 @@ func (s *Server) check() error {
 		return errors.New("it has more than one of command, url and builtin. Keep one")
 	case s.Sandbox != nil && s.Command == "":
 		return errors.New("it has a sandbox but no command, and only a child process can be confined. Remove sandbox")
-	case s.URL != "":
-		if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return fmt.Errorf("its url is not an http or https address. Write it as in url = %q", "https://example.com/mcp")
-		}
+	case s.URL != "" && weburl.Parse(s.URL) == nil:
+		return fmt.Errorf("its url is not an http or https address. Write it as in url = %q", "https://example.com/mcp")
 	}
 	return s.checkLimits()
 }

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"strings"
+
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // DefaultMaxProcesses is how many child servers may run at once.
@@ -67,8 +68,8 @@ func (src Source) resolveTeam(t *Team) error {
 		return err
 	}
 	t.URL = strings.TrimSuffix(strings.TrimSuffix(t.URL, "/"), "/mcp")
-	if u, err := url.Parse(t.URL); t.URL != "" {
-		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || !strings.EqualFold(t.URL, u.Scheme+"://"+u.Host) {
+	if t.URL != "" {
+		if u := weburl.Parse(t.URL); u == nil || !strings.EqualFold(t.URL, u.Scheme+"://"+u.Host) {
 			return fmt.Errorf("its url must be a scheme and a host, as in url = %q", "https://mcp.example.com")
 		}
 		t.URL = strings.ToLower(t.URL)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/dialect"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // The APIs, as the config spells them.
@@ -142,17 +143,13 @@ func (e Endpoint) Check() error {
 	if !slices.Contains([]string{OpenAIChat, OpenAIResponses, Anthropic}, e.API) {
 		return fmt.Errorf("%q is not a model API. Use %s, %s or %s", e.API, OpenAIChat, OpenAIResponses, Anthropic)
 	}
-	if u, err := url.Parse(e.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if weburl.Parse(e.BaseURL) == nil {
 		return errors.New("the model's base URL is not an http or https address. Write it in full, as in http://localhost:11434/v1")
 	}
 	return nil
 }
 
-func sameOrigin(a, b string) bool {
-	ua, errA := url.Parse(a)
-	ub, errB := url.Parse(b)
-	return errA == nil && errB == nil && ua.Scheme == ub.Scheme && strings.EqualFold(ua.Host, ub.Host)
-}
+func sameOrigin(a, b string) bool { return weburl.SameOrigin(weburl.Parse(a), weburl.Parse(b)) }
 
 // vendor returns the vendor whose own service e is.
 func (e Endpoint) vendor() (vendor, bool) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const (
@@ -152,9 +152,7 @@ func (c *Client) fault(kind Kind, said string) *Error {
 }
 
 func (c *Client) unreachable(err error) *Error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err // without the URL, which may hold a key
-	}
+	err = weburl.Cause(err)
 	fault := c.fault(Unreachable, err.Error())
 	// A connection that broke is worth another try. One that cannot be made is not.
 	op, isOp := errors.AsType[*net.OpError](err)

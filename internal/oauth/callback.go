@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/patchbay/patchbay/internal/auth"
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // patience is how long a person has to log in.
@@ -29,7 +29,7 @@ type callback struct {
 
 func listen(cfg config.OAuth) (*callback, error) {
 	u, err := url.Parse(cmp.Or(cfg.CallbackURL, "http://127.0.0.1/callback"))
-	if err != nil || u.Scheme != "http" || !auth.IsLoopback(u.Host) {
+	if err != nil || u.Scheme != "http" || !weburl.IsLoopback(u.Host) {
 		return nil, errors.New("its `callback_url` must be on this machine, such as \"http://127.0.0.1:8976/callback\"")
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), strconv.Itoa(cfg.CallbackPort))))

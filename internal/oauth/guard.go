@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/patchbay/patchbay/internal/auth"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // requestTimeout bounds each request to an authorization server, and so how long a login's lock is held.
@@ -26,10 +26,10 @@ func (g guard) check(address string) error {
 	if err != nil {
 		return err
 	}
-	local := auth.IsLoopback(u.Host)
+	local := weburl.IsLoopback(u.Host)
 	ip, _ := netip.ParseAddr(u.Hostname())
 	switch ip = ip.Unmap(); {
-	case local && !auth.IsLoopback(server.Host), ip.IsLinkLocalUnicast(), ip.IsUnspecified():
+	case local && !weburl.IsLoopback(server.Host), ip.IsLinkLocalUnicast(), ip.IsUnspecified():
 		return fmt.Errorf("%s is local to this machine, and the server is not", u.Host)
 	case u.Scheme != "https" && (u.Scheme != "http" || !local):
 		return fmt.Errorf("%s://%s is not HTTPS, which a login needs everywhere but on loopback", u.Scheme, u.Host)

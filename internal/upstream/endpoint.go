@@ -3,15 +3,14 @@ package upstream
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/patchbay/patchbay/internal/oauth"
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
@@ -50,13 +49,11 @@ func newEndpoint(c *client) endpoint {
 
 // stayOnOrigin keeps credentials from following a redirect, and a POST from becoming a GET.
 func stayOnOrigin(next *http.Request, earlier []*http.Request) error {
-	if first := earlier[0]; !sameOrigin(next.URL, first.URL) || next.Method != first.Method || len(earlier) > 5 {
+	if !weburl.SafeRedirect(next, earlier) {
 		return fmt.Errorf("it redirects to %s, which is not followed; if that is right, make it the `url`", next.URL.Redacted())
 	}
 	return nil
 }
-
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
 // do sends m, or no body if m is nil. adjust, if not nil, adds headers.
 func (e *endpoint) do(ctx context.Context, method, target string, m *wire.Message, adjust func(http.Header)) (*http.Response, error) {
@@ -81,8 +78,8 @@ func (e *endpoint) do(ctx context.Context, method, target string, m *wire.Messag
 	if is[*oauth.Error](err) {
 		return nil, err
 	}
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return nil, &unreachedError{urlErr.Err} // less the URL, which may hold a key
+	if is[*url.Error](err) {
+		return nil, &unreachedError{weburl.Cause(err)}
 	}
 	return resp, err
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/internal/wire"
 )
 
@@ -49,7 +50,7 @@ func (t *eventSource) open(ctx context.Context) error {
 		return errors.New("its event stream does not start with an endpoint")
 	}
 	target, err := resp.Request.URL.Parse(strings.TrimSpace(string(first.Data)))
-	if err != nil || !sameOrigin(target, resp.Request.URL) {
+	if err != nil || !weburl.SameOrigin(target, resp.Request.URL) {
 		return fmt.Errorf("it wants messages posted to %q, which is on another origin", first.Data)
 	}
 	t.postTo = target.String()

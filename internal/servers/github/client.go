@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
 
 	gh "github.com/google/go-github/v93/github"
 
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -47,24 +47,19 @@ func connect(opts Options) (*server, error) {
 
 // apiRoot takes the address of an API, or of the site that it belongs to.
 func apiRoot(address string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u := weburl.Parse(strings.TrimRight(address, "/"))
+	if u == nil {
 		return nil, errors.New(`its api_url is not an http or https address. Write it as in api_url = "https://github.example.com/api/v3"`)
 	}
 	u.Host = strings.ToLower(u.Host)
 	switch {
-	case u.Path != "" || strings.HasPrefix(u.Host, "api.") || isLoopback(u):
+	case u.Path != "" || strings.HasPrefix(u.Host, "api.") || weburl.IsLoopback(u.Host):
 	case u.Host == "github.com" || strings.HasSuffix(u.Host, ".ghe.com"):
 		u.Host = "api." + u.Host
 	default:
 		u.Path = "/api/v3"
 	}
 	return u, nil
-}
-
-func isLoopback(u *url.URL) bool {
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // environmentToken returns the environment's token if it may go to root, or
@@ -77,7 +72,7 @@ func environmentToken(root *url.URL) (token, advice string) {
 			continue
 		}
 		home, err := apiRoot(cmp.Or(os.Getenv("GITHUB_API_URL"), publicAPI))
-		if isLoopback(root) || err == nil && sameOrigin(home, root) {
+		if weburl.IsLoopback(root.Host) || err == nil && weburl.SameOrigin(home, root) {
 			return token, ""
 		}
 		return "", fmt.Sprintf(`%s was not sent, since it may be meant for another host than %s. To use it there, set token = "${%[1]s}".`, name, root.Host)
@@ -85,13 +80,11 @@ func environmentToken(root *url.URL) (token, advice string) {
 	return "", "No token is set. Give this server a `token`, or set GITHUB_TOKEN where Patchbay is started."
 }
 
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
-
 // checkRedirect follows GitHub to a repository or issue that has moved, unless
 // it may have moved out of scope or a write would turn into a read.
 func (g *server) checkRedirect(next *http.Request, via []*http.Request) error {
 	switch {
-	case !sameOrigin(next.URL, via[0].URL) || len(via) > maxRedirects:
+	case !weburl.SameOrigin(next.URL, via[0].URL) || len(via) > maxRedirects:
 		return &tool.Error{What: "GitHub's redirect to " + next.URL.Host + " was not followed", Why: "it leads away from the API", Next: "Check `api_url`."}
 	case g.scope != nil || next.Method != via[0].Method:
 		return &tool.Error{What: "The repository or issue has moved", Why: "it was renamed or transferred", Next: "Use its new name, which `repos` must allow if it is set."}

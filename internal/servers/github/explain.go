@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
 
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -34,14 +34,11 @@ func (g *server) explain(err error, wrote bool) error {
 	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok {
 		return g.explainStatus(refusal, wrote)
 	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err
-	}
 	next := "Check the network and `api_url`."
 	if wrote {
 		next = maybeDone
 	}
-	return &tool.Error{What: "No usable answer came from " + g.api.BaseURL(), Why: err.Error(), Next: next}
+	return &tool.Error{What: "No usable answer came from " + g.api.BaseURL(), Why: weburl.Cause(err).Error(), Next: next}
 }
 
 func (g *server) explainStatus(refusal *gh.ErrorResponse, wrote bool) error {

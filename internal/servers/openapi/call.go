@@ -18,6 +18,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -38,7 +39,7 @@ func (e *endpoint) call(ctx context.Context, args jsontext.Value) (*tool.Result,
 		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" {
 			next = e.unlessWritten(next)
 		}
-		return nil, &tool.Error{What: "No answer came from " + e.base.Host, Why: withoutURL(err).Error(), Next: next}
+		return nil, &tool.Error{What: "No answer came from " + e.base.Host, Why: weburl.Cause(err).Error(), Next: next}
 	}
 	defer resp.Body.Close()
 	data, err := readAtMost(resp.Body, maxResponseSize)

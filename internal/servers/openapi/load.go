@@ -14,6 +14,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const maxSpecSize = 100 << 20
@@ -70,12 +71,12 @@ func (s *service) download(ctx context.Context) ([]byte, *url.URL, error) {
 	}
 	req.Header.Set("Referer", s.spec.Scheme+"://"+s.spec.Host) // after a redirect Go would send the whole address, with any key in it
 	client := new(http.Client)
-	if s.base != nil && sameOrigin(s.base, s.spec) && len(s.headers) > 0 {
+	if weburl.SameOrigin(s.base, s.spec) && len(s.headers) > 0 {
 		client, req.Header = s.client, s.headers.Clone()
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w. Check the address and the network", withoutURL(err))
+		return nil, nil, fmt.Errorf("%w. Check the address and the network", weburl.Cause(err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/weburl"
 	"github.com/patchbay/patchbay/tool"
 )
 
@@ -48,7 +49,7 @@ func (e *endpoint) request(ctx context.Context, args rawjson.Object) (*http.Requ
 	}
 	req, err := http.NewRequestWithContext(ctx, e.method, address, bytes.NewReader(data))
 	if err != nil {
-		return nil, &tool.Error{What: "The description's path " + e.path + " is not valid", Why: withoutURL(err).Error(), Next: "Correct the description."}
+		return nil, &tool.Error{What: "The description's path " + e.path + " is not valid", Why: weburl.Cause(err).Error(), Next: "Correct the description."}
 	}
 	req.Header = header
 	return req, nil

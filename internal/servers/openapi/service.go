@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
-
-const maxRedirects = 5
 
 // A service is where calls go, and what goes with them.
 type service struct {
@@ -22,37 +21,18 @@ type service struct {
 	client  *http.Client
 }
 
-func newService(opts Options) (s *service, err error) {
-	s = &service{headers: http.Header{}, client: &http.Client{CheckRedirect: checkRedirect}}
+func newService(opts Options) (*service, error) {
+	s := &service{
+		base: weburl.Parse(opts.BaseURL), spec: weburl.Parse(opts.Spec),
+		headers: http.Header{}, client: &http.Client{CheckRedirect: weburl.StopUnsafeRedirect},
+	}
+	if opts.BaseURL != "" && s.base == nil {
+		return nil, errors.New(`its base_url is not an http or https address. Write it as in base_url = "https://example.com/v1"`)
+	}
 	for name, value := range opts.Headers {
 		s.headers.Set(name, value)
 	}
-	s.spec, _ = parseAddress(opts.Spec)
-	if opts.BaseURL != "" {
-		if s.base, err = parseAddress(opts.BaseURL); err != nil {
-			return nil, fmt.Errorf(`its base_url is %w. Write it as in base_url = "https://example.com/v1"`, err)
-		}
-	}
 	return s, nil
-}
-
-func parseAddress(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("not an http or https address")
-	}
-	return u, nil
-}
-
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
-
-// checkRedirect stays on the host that the credentials are for. It also stops
-// where Go would turn a write into a GET, whose outcome would mislead.
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	if !sameOrigin(next.URL, via[0].URL) || next.Method != via[0].Method || len(via) > maxRedirects {
-		return http.ErrUseLastResponse
-	}
-	return nil
 }
 
 // baseOf returns the address that an operation's path is added to.
@@ -73,21 +53,13 @@ func (s *service) baseOf(doc *document, op *operation) (*url.URL, error) {
 			address = absolute.String()
 		}
 	}
-	base, err := parseAddress(address)
+	base := weburl.Parse(address)
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the description's server %q is %w. Set base_url to where the service runs", address, err)
-	case s.spec != nil && len(s.headers) > 0 && !sameOrigin(base, s.spec):
+	case base == nil:
+		return nil, fmt.Errorf("the description's server %q is not an http or https address. Set base_url to where the service runs", address)
+	case s.spec != nil && len(s.headers) > 0 && !weburl.SameOrigin(base, s.spec):
 		// Whoever serves the description could change or redirect it, and so collect the credentials.
 		return nil, fmt.Errorf("the description sends calls, and so http_headers, to another host than its own. If that is right, set base_url = %q", address)
 	}
 	return base, nil
-}
-
-// withoutURL drops the address from a client's error, since its query may hold a key.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }
