@@ -263,7 +263,7 @@ func TestImportsNothingOfTheGateway(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const allowed = " tool tooltest rawjson schema text json jsonschema-go levenshtein uritemplate go-sdk asm encoding oauth2 sync sys time "
+	const allowed = " tool tooltest rawjson schema text weburl json jsonschema-go levenshtein uritemplate go-sdk asm encoding oauth2 sync sys time "
 	for dependency := range strings.FieldsSeq(string(out)) {
 		if !strings.Contains(allowed, " "+path.Base(strings.TrimSuffix(dependency, "/v3"))+" ") {
 			t.Errorf("tool depends on %s", dependency)
