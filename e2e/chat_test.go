@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/patchbay/patchbay/internal/model"
 	"github.com/patchbay/patchbay/internal/model/modeltest"
@@ -116,4 +118,25 @@ func TestCtrlCInApproveDecidesNothing(t *testing.T) {
 	w.press(`or no\):`, "patchbay approve; echo code $?", "Enter")
 	w.press(`code 130\n\$`, "C-c")
 	matches(t, s.run("approve"), `f_destroy`)
+}
+
+func TestOneCtrlCEndsACommandThatReadsStdin(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, oneFixture)
+	w := openWindow(t, s.env()...)
+	for _, line := range []string{"call f_echo --args -", "lint -", "eval -", "secret set db"} {
+		cmd := s.command(strings.Fields(line)...)
+		stdin, err := cmd.StdinPipe()
+		check(t, err)
+		check(t, cmd.Start())
+		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+		// No pipe holds this much, so the command is reading once the write ends.
+		_, err = stdin.Write(make([]byte, 1<<20))
+		check(t, err)
+		check(t, cmd.Process.Signal(os.Interrupt))
+		matches(t, fmt.Sprint(line, ": ", cmd.Wait()), `exit status 130$`)
+	}
+	w.press(`not shown\):`, "patchbay secret set db; echo code $?", "Enter")
+	w.press(`not shown\): *\ncode 130\n\$`, "half", "C-c")
+	matches(t, s.run("secret", "list"), `^$`)
 }

@@ -33,6 +33,15 @@ const (
 	Started = "started"
 )
 
+// Outcomes returns every outcome that a record can have.
+func Outcomes() []string {
+	all := []string{OK, Failed, Asked, Cancelled, Started}
+	for kind := call.NotFound; kind <= call.Unreachable; kind++ {
+		all = append(all, kind.String())
+	}
+	return all
+}
+
 // A Record is one call.
 type Record struct {
 	ID     int64     `json:"id"`

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay/patchbay/internal/config"
+	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/schema"
 	"github.com/patchbay/patchbay/internal/servers/sql"
 	"github.com/patchbay/patchbay/internal/setup"
@@ -32,7 +33,8 @@ func (a *app) addCommand() *cobra.Command {
 		Example: `  patchbay add tickets --env 'TICKETS_TOKEN=${TICKETS_TOKEN}' -- npx -y @acme/tickets-mcp
   patchbay add wiki --url https://wiki.example.com/mcp bearer_token_env_var=WIKI_TOKEN
   patchbay add notes --builtin files roots=~/notes write=true`,
-		Args: cobra.MinimumNArgs(1),
+		Args:              takes(1, anyNumber),
+		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var command []string
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -52,6 +54,7 @@ func (a *app) addCommand() *cobra.Command {
 	flags.StringArrayVarP(&o.headers, "header", "H", nil, "an HTTP header, as `'Name: value'`")
 	flags.BoolVar(&o.replace, "replace", false, "replace a server of the same name")
 	flags.BoolVar(&o.noCheck, "no-check", false, "add the server without starting it")
+	completeFlag(cmd, "builtin", completeFrom(gateway.BuiltinKinds))
 	o.dryRunFlag(cmd)
 	return cmd
 }

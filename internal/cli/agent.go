@@ -36,6 +36,7 @@ func addModelFlags(cmd *cobra.Command, choice *model.Choice) {
 	flags.StringVar(&choice.BaseURL, "base-url", "", "the `URL` of its API, such as http://localhost:11434/v1")
 	flags.StringVar(&choice.API, "api", "", "the `kind` of API: openai-chat, openai-responses or anthropic")
 	flags.StringVar(&choice.KeyVar, "api-key-env", "", "the `variable` that holds the key")
+	completeFlag(cmd, "api", cobra.FixedCompletions([]string{model.OpenAIChat, model.OpenAIResponses, model.Anthropic}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (o *agentOptions) addFlags(cmd *cobra.Command) {

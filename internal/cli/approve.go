@@ -37,7 +37,7 @@ func (a *app) approveCommand() *cobra.Command {
 		Example: `  patchbay approve
   patchbay approve k3tq7xwe
   patchbay approve tickets/close --yes`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: a.withGateway(o.run),
 	}
 	cmd.Flags().BoolVar(&o.deny, "deny", false, "refuse the call with this ID")

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"io"
-	"os"
+	"context"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/schema"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/wire"
 )
 
 // A pair is one key=value of a command line.
@@ -44,19 +44,19 @@ func withPairs(args rawjson.Object, pairs []pair, s *schema.Schema) rawjson.Valu
 }
 
 // readArgs reads the value of --args: JSON, @FILE, or - for stdin.
-func (a *app) readArgs(flag string) (rawjson.Object, error) {
+func (a *app) readArgs(ctx context.Context, flag string) (rawjson.Object, error) {
 	data, err := []byte(flag), error(nil)
 	if flag == "" {
 		return nil, nil
 	} else if flag == "-" {
-		data, err = io.ReadAll(a.stdin)
+		data, err = a.readInput(ctx, flag, wire.MaxMessage)
 	} else if file, ok := strings.CutPrefix(flag, "@"); ok {
-		data, err = os.ReadFile(file)
-	}
-	if err == nil {
-		data, err = text.Decode(data)
+		data, err = a.readInput(ctx, file, wire.MaxMessage)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if data, err = text.Decode(data); err != nil {
 		return nil, usagef("--args cannot be read: %w.", err)
 	}
 	args, err := rawjson.Parse(data)

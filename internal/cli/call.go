@@ -25,12 +25,13 @@ func (a *app) callCommand() *cobra.Command {
 		Example: `  patchbay call system_get_info
   patchbay call files_read path=README.md limit=20
   patchbay call files_read --args '{"path": "README.md"}' --json`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takes(1, anyNumber),
 		ValidArgsFunction: a.completeCall,
 		RunE:              a.withGateway(o.run),
 	}
 	cmd.Flags().StringVar(&o.args, "args", "", "the arguments as a `JSON` object, @FILE, or - for stdin")
 	cmd.Flags().StringVar(&o.save, "save", "", "write the result's images, audio and files into this `folder`")
+	completeFlag(cmd, "save", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
 }
 
@@ -39,7 +40,7 @@ func (o *callOptions) run(ctx context.Context, g *gateway.Gateway, words []strin
 	if err != nil {
 		return err
 	}
-	args, err := o.readArgs(o.args)
+	args, err := o.readArgs(ctx, o.args)
 	if err != nil {
 		return err
 	}

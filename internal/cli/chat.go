@@ -29,7 +29,7 @@ func (a *app) chatCommand() *cobra.Command {
   patchbay chat --model qwen3 --base-url http://localhost:11434/v1
   patchbay chat --continue
   patchbay chat --list`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: a.withGateway(func(ctx context.Context, g *gateway.Gateway, _ []string) error {
 			if list {
 				return a.listConversations(ctx, g)

@@ -87,6 +87,9 @@ func (a *app) root() *cobra.Command {
 		a.lintCommand(),
 		a.evalCommand(),
 	)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	completeFlag(root, "config", completeFiles)
+	addCobrasCommands(root)
 	return root
 }
 
@@ -96,14 +99,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "devel"
-}
-
-// commandGroup gives parent its subcommands, and makes a misspelt one an error.
-func commandGroup(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	parent.AddCommand(commands...)
-	parent.Args = cobra.NoArgs
-	if !parent.Runnable() {
-		parent.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	}
-	return parent
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,31 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/term"
 )
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that was not defined
+}
+
+func completeFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+// completeFrom completes a word with what list returns once it is needed.
+func completeFrom(list func() []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return list(), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// serverNames lists the config's servers, or nothing if it does not load.
+func (a *app) serverNames() []string {
+	g, err := a.open()
+	if err != nil {
+		return nil
+	}
+	defer g.Close()
+	return slices.Sorted(maps.Keys(g.Config().Servers))
+}
 
 // complete offers what choose finds in the catalog. A cached server is not started for it.
 func (a *app) complete(cmd *cobra.Command, choose func(*catalog.Catalog) []string) []string {
@@ -42,19 +68,29 @@ func (a *app) completeName(list func(*catalog.Catalog) []*call.Target, key strin
 	}
 }
 
+func (a *app) completeTools(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Tools }, "name")(cmd, args, typed)
+}
+
 func (a *app) completeCall(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		return a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Tools }, "name")(cmd, args, typed)
+		return a.completeTools(cmd, args, typed)
 	}
-	if strings.Contains(typed, "=") {
-		return nil, cobra.ShellCompDirectiveDefault
+	properties := func(c *catalog.Catalog) rawjson.Object {
+		if t := c.Find(call.Tools, args[0]); t != nil {
+			return t.Definition.Object("inputSchema").Object("properties")
+		}
+		return nil
+	}
+	if key, _, ok := strings.Cut(typed, "="); ok {
+		pairs := a.complete(cmd, func(c *catalog.Catalog) []string { return everyPair(key, properties(c).Object(key)) })
+		if pairs == nil {
+			return completeFiles(cmd, args, typed)
+		}
+		return pairs, cobra.ShellCompDirectiveNoFileComp
 	}
 	return a.complete(cmd, func(c *catalog.Catalog) (keys []string) {
-		t := c.Find(call.Tools, args[0])
-		if t == nil {
-			return nil
-		}
-		for _, property := range t.Definition.Object("inputSchema").Object("properties") {
+		for _, property := range properties(c) {
 			key := property.Name + "="
 			if strings.HasPrefix(key, typed) && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, key) }) {
 				keys = append(keys, cobra.CompletionWithDesc(key, catalog.Summary(rawjson.AsObject(property.Value))))
@@ -62,4 +98,15 @@ func (a *app) completeCall(cmd *cobra.Command, args []string, typed string) ([]s
 		}
 		return keys
 	}), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+// everyPair returns key=value for each value of a property that has only a few.
+func everyPair(key string, property rawjson.Object) (pairs []string) {
+	if property.Text("type") == "boolean" {
+		return []string{key + "=true", key + "=false"}
+	}
+	for _, value := range rawjson.AsArray(property.Get("enum")) {
+		pairs = append(pairs, key+"="+rawjson.Plain(value))
+	}
+	return pairs
 }

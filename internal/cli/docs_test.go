@@ -41,13 +41,12 @@ func blocks(page, language string) (found []string) {
 // checkCommands fails for each patchbay command in script that the command line would not accept.
 func checkCommands(t *testing.T, source, script string) {
 	word := regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s'"])+`)
-	for _, m := range regexp.MustCompile(`(?m)(?:^[ $]*|\| |\$\(|^[A-Z_]+=\S+ )patchbay (.*?)\)?$`).FindAllStringSubmatch(strings.ReplaceAll(script, "\\\n", ""), -1) {
+	for _, m := range regexp.MustCompile(`(?m)(?:^[ $]*|\| |[$<]\(|^[A-Z_]+=\S+ )patchbay (.*?)\)?$`).FindAllStringSubmatch(strings.ReplaceAll(script, "\\\n", ""), -1) {
 		words := word.FindAllString(m[1], -1)
 		if end := slices.IndexFunc(words, func(w string) bool { return strings.ContainsAny(w[:1], "#|<>&") || w == "2>" }); end >= 0 {
 			words = words[:end]
 		}
 		root := new(app).root()
-		root.InitDefaultCompletionCmd()
 		root.InitDefaultVersionFlag()
 		cmd, rest, err := root.Find(words)
 		if err == nil {

@@ -30,8 +30,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: `  patchbay doctor
   patchbay doctor claude-desktop
   patchbay doctor .vscode/mcp.json --json`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
+		SuggestFor: []string{"status", "servers", "check"},
+		Args:       takes(0, 1),
+		RunE:       func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) },
 	}
 	fileFlag(cmd, &o.file)
 	cmd.Flags().DurationVar(&o.patience, "timeout", time.Minute, "the longest wait for a server or the model, if the config allows more")

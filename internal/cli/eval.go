@@ -41,11 +41,13 @@ func (a *app) evalCommand() *cobra.Command {
 			if len(args) == 2 && o.model.Name == configured {
 				return errors.New("eval takes one file of cases. To name a model, write --model=NAME")
 			}
-			return cobra.ExactArgs(1)(cmd, args)
+			return takes(1, 1)(cmd, args)
 		},
-		RunE: a.withGateway(o.run),
+		ValidArgsFunction: completeFiles,
+		RunE:              a.withGateway(o.run),
 	}
 	cmd.Flags().StringVar(&o.toolsFile, "tools", "", "choose among the tools in this tools/list `file`, in place of the servers'")
+	completeFlag(cmd, "tools", completeFiles)
 	addModelFlags(cmd, &o.model)
 	byModel := cmd.Flags().Lookup("model")
 	byModel.NoOptDefVal, byModel.Usage = configured, "score the configured model, or with --model=`NAME` another, by one request for each case"
@@ -53,7 +55,7 @@ func (a *app) evalCommand() *cobra.Command {
 }
 
 func (o *evalOptions) run(ctx context.Context, g *gateway.Gateway, args []string) error {
-	data, err := o.readInput(args[0])
+	data, err := o.readInput(ctx, args[0], maxInputBytes)
 	if err != nil {
 		return err
 	}
@@ -87,7 +89,7 @@ func (o *evalOptions) run(ctx context.Context, g *gateway.Gateway, args []string
 
 func (o *evalOptions) tools(ctx context.Context, g *gateway.Gateway) ([]rawjson.Value, error) {
 	if o.toolsFile != "" {
-		return o.readTools(o.toolsFile)
+		return o.readTools(ctx, o.toolsFile)
 	}
 	c, err := o.freshCatalog(ctx, g)
 	if err != nil {

@@ -17,7 +17,7 @@ func (a *app) importCommand() *cobra.Command {
 		Example: `  patchbay import
   patchbay import cursor --dry-run
   patchbay import .mcp.json`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			host, path, err := hostOrFile(args, file)
 			if err != nil {

@@ -45,11 +45,14 @@ func (a *app) lintCommand() *cobra.Command {
 		Example: `  patchbay lint
   patchbay lint tickets --strict
   patchbay lint tools.json --json`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return a.serverNames(), cobra.ShellCompDirectiveDefault
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// A path needs no config. A bare word is first a server, since its program may lie here under the same name.
 			if len(args) == 1 && (args[0] == "-" || strings.ContainsAny(args[0], `./\`) && exists(args[0])) {
-				return o.lintFile(args[0])
+				return o.lintFile(cmd.Context(), args[0])
 			}
 			return a.withGateway(o.run)(cmd, args)
 		},
@@ -63,8 +66,8 @@ func exists(file string) bool {
 	return err == nil
 }
 
-func (o *lintOptions) lintFile(file string) error {
-	definitions, err := o.readTools(file)
+func (o *lintOptions) lintFile(ctx context.Context, file string) error {
+	definitions, err := o.readTools(ctx, file)
 	if err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func (o *lintOptions) run(ctx context.Context, g *gateway.Gateway, args []string
 	caller := o.caller()
 	if caller.Only = args; len(args) == 1 && !slices.Contains(g.Servers(), args[0]) {
 		if exists(args[0]) {
-			return o.lintFile(args[0])
+			return o.lintFile(ctx, args[0])
 		}
 		return usagef("%q is neither a file nor an enabled server in %s.%s", args[0], g.Config().File, text.Suggest(args[0], g.Servers()))
 	}

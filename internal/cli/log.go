@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,23 +34,37 @@ func (a *app) logCommand() *cobra.Command {
 		Long:  "Show the newest calls of all Patchbay processes, refused ones too. With --json each call is one line.",
 		Example: `  patchbay log --follow
   patchbay log --tool 'github_*' --errors --since 2h
-  patchbay log --server tickets
+  patchbay log --server files
   patchbay log --stats`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: a.withGateway(o.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.filter.Tool, "tool", "", "only this `tool`; * stands for any text")
 	flags.StringVar(&o.filter.Server, "server", "", "only this `server`, with what it printed on stderr")
 	flags.StringVar(&o.filter.User, "user", "", "only this `user`")
-	flags.StringVar(&o.filter.Door, "door", "", "only this `door`: cli, stdio, http, agent or console")
+	flags.StringVar(&o.filter.Door, "door", "", "only this `door`: "+text.List(doors(), "or"))
 	flags.StringVar(&o.filter.Outcome, "outcome", "", "only this `outcome`, such as ok, error or denied")
 	flags.BoolVar(&o.filter.Faults, "errors", false, "only calls that failed or were refused")
 	flags.StringVar(&o.since, "since", "", "only calls since this `time`, such as 30m, 7d or 2027-01-31")
 	flags.IntVarP(&o.filter.Limit, "limit", "n", 50, "show this many of the newest; 0 shows all")
 	flags.BoolVarP(&o.follow, "follow", "f", false, "go on to show calls as they are made")
 	flags.BoolVar(&o.stats, "stats", false, "sum up by tool: count, errors, p50 and p99")
+	completeFlag(cmd, "tool", a.completeTools)
+	completeFlag(cmd, "server", completeFrom(a.serverNames))
+	completeFlag(cmd, "door", completeFrom(doors))
+	completeFlag(cmd, "outcome", completeFrom(audit.Outcomes))
 	return cmd
+}
+
+func doors() []string { return []string{"cli", "stdio", "http", "agent", "console"} }
+
+// checkChoice refuses a flag's value that is not one of choices.
+func checkChoice(flag, value string, choices []string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return usagef("there is no %s %q.%s --%[1]s takes %[4]s.", flag, value, text.Suggest(value, choices), text.List(choices, "or"))
 }
 
 // parseDuration also reads whole days, as in 7d.
@@ -83,6 +98,10 @@ func (o *logOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) (e
 	if o.filter.Limit < 0 {
 		return usagef("--limit cannot be negative. Use 0 to show all.")
 	}
+	door, _, _ := strings.Cut(o.filter.Door, "/") // as in cli/patchbay_batch
+	if err := cmp.Or(checkChoice("door", door, doors()), checkChoice("outcome", o.filter.Outcome, audit.Outcomes())); err != nil {
+		return err
+	}
 	if o.stats {
 		return o.printStats(ctx, g)
 	}
@@ -92,8 +111,10 @@ func (o *logOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) (e
 		if err != nil {
 			return err
 		}
-		if first && len(calls)+len(lines) == 0 && !o.follow {
-			o.note("No recorded call matches.")
+		if first && len(calls)+len(lines) == 0 {
+			if err := o.explainNothing(ctx, g); err != nil {
+				return err
+			}
 		}
 		if err := o.printEntries(calls, lines); err != nil || !o.follow {
 			return err
@@ -104,6 +125,29 @@ func (o *logOptions) run(ctx context.Context, g *gateway.Gateway, _ []string) (e
 		case <-time.After(250 * time.Millisecond):
 		}
 	}
+}
+
+// explainNothing looks for a misspelt name in a filter that selects no call.
+func (o *logOptions) explainNothing(ctx context.Context, g *gateway.Gateway) error {
+	used, err := audit.NamesInUse(ctx, g.Store())
+	if err != nil {
+		return err
+	}
+	servers := slices.AppendSeq(used.Servers, maps.Keys(g.Config().Servers))
+	slices.Sort(servers)
+	if name := o.filter.Server; name != "" && !slices.Contains(servers, name) {
+		return usagef("there is no server %q in the config or the record.%s", name, text.Suggest(name, slices.Compact(servers)))
+	}
+	suggest := func(name string, known []string) string {
+		if name == "" || slices.Contains(known, name) {
+			return ""
+		}
+		return text.Suggest(name, known)
+	}
+	if !o.follow {
+		o.note("No recorded call matches.%s%s", suggest(o.filter.Tool, used.Tools), suggest(o.filter.User, used.Users))
+	}
+	return nil
 }
 
 func (o *logOptions) printEntries(calls []audit.Record, lines []audit.Line) error {
@@ -143,6 +187,11 @@ func (o *logOptions) printStats(ctx context.Context, g *gateway.Gateway) error {
 	all, err := audit.Summarize(ctx, g.Store(), o.filter)
 	if err != nil {
 		return err
+	}
+	if len(all) == 0 {
+		if err := o.explainNothing(ctx, g); err != nil {
+			return err
+		}
 	}
 	if o.json {
 		return o.printJSON(all)

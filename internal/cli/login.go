@@ -35,8 +35,9 @@ func (a *app) loginCommand() *cobra.Command {
   patchbay login tickets --no-browser
   patchbay login tickets --scope tickets:write
   patchbay login tickets --user alice --no-browser`,
-		Args: cobra.ExactArgs(1),
-		RunE: a.withGateway(func(ctx context.Context, g *gateway.Gateway, args []string) error { return a.login(ctx, g, args[0], o) }),
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeFrom(a.serverNames),
+		RunE:              a.withGateway(func(ctx context.Context, g *gateway.Gateway, args []string) error { return a.login(ctx, g, args[0], o) }),
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "show the page's address, to open on any machine, and read the answer from stdin")

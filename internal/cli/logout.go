@@ -18,7 +18,8 @@ func (a *app) logoutCommand() *cobra.Command {
 		Short: "Delete the login to a remote server, and have it revoked",
 		Example: `  patchbay logout tickets
   patchbay logout tickets --user alice`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: a.withGateway(func(ctx context.Context, g *gateway.Gateway, args []string) error {
 			return a.logout(ctx, g, args[0], user)
 		}),

@@ -88,6 +88,7 @@ func (o *planOptions) showResult(result *setup.Result) error {
 // fileFlag adds --file, and the completion of hosts' names.
 func fileFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVar(file, "file", "", "the host's config `file`, in place of the user's own")
+	completeFlag(cmd, "file", completeFiles)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(hosts.Names(), cobra.ShellCompDirectiveDefault)
 }
 

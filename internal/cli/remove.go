@@ -13,7 +13,8 @@ func (a *app) removeCommand() *cobra.Command {
 		Short: "Take a server out of Patchbay's config",
 		Example: `  patchbay remove tickets
   patchbay remove tickets --dry-run`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return o.carryOut(cmd.Context(), func(p *setup.Plan) error { return p.Remove(args[0]) })
 		},

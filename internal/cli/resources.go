@@ -23,7 +23,7 @@ func (a *app) resourcesCommand() *cobra.Command {
 		Example: `  patchbay resources
   patchbay resources demo://notes/today
   patchbay resources demo://logo > logo.png`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Resources }, "uri"),
 		RunE: a.withGateway(func(ctx context.Context, g *gateway.Gateway, args []string) error {
 			if len(args) == 0 {

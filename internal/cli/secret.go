@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/secret"
 	"github.com/patchbay/patchbay/internal/term"
 	"github.com/patchbay/patchbay/internal/text"
@@ -22,13 +25,13 @@ func (a *app) secretCommand() *cobra.Command {
 		Example: `  patchbay secret set tickets
   gh auth token | patchbay secret set github`,
 	}
-	withVault := func(run func(secret.Vault, []string) error) func(*cobra.Command, []string) error {
-		return func(_ *cobra.Command, args []string) error {
+	withVault := func(run func(context.Context, secret.Vault, []string) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, args []string) error {
 			opts, err := a.locate()
 			if err != nil {
 				return err
 			}
-			return run(opts.Vault, args)
+			return run(cmd.Context(), opts.Vault, args)
 		}
 	}
 	return commandGroup(cmd, &cobra.Command{
@@ -36,14 +39,14 @@ func (a *app) secretCommand() *cobra.Command {
 		Short:   "Store a secret, typed unseen or read from stdin",
 		Long:    "Store a secret, typed unseen or read from stdin. A VALUE on the command line works too, but stays in your shell's history.",
 		Example: "  patchbay secret set tickets",
-		Args:    cobra.RangeArgs(1, 2),
+		Args:    takes(1, 2),
 		RunE:    withVault(a.setSecret),
 	}, &cobra.Command{
 		Use:     "list",
 		Short:   "List the names of the secrets",
 		Example: "  patchbay secret list",
-		Args:    cobra.NoArgs,
-		RunE: withVault(func(vault secret.Vault, _ []string) error {
+		Args:    takes(0, 0),
+		RunE: withVault(func(_ context.Context, vault secret.Vault, _ []string) error {
 			if a.json {
 				return a.printJSON(vault.Names())
 			}
@@ -53,13 +56,24 @@ func (a *app) secretCommand() *cobra.Command {
 		Use:     "remove NAME",
 		Short:   "Delete a secret",
 		Example: "  patchbay secret remove tickets",
-		Args:    cobra.ExactArgs(1),
-		RunE:    withVault(func(vault secret.Vault, args []string) error { return withCode(exitUsage, vault.Remove(args[0])) }),
+		Args:    takes(1, 1),
+		RunE: withVault(func(_ context.Context, vault secret.Vault, args []string) error {
+			return withCode(exitUsage, vault.Remove(args[0]))
+		}),
+		ValidArgsFunction: completeFrom(a.secretNames),
 	})
 }
 
-func (a *app) setSecret(vault secret.Vault, args []string) error {
-	value, err := a.secretValue(args)
+func (a *app) secretNames() []string {
+	opts, err := a.locate()
+	if err != nil {
+		return nil
+	}
+	return opts.Vault.Names()
+}
+
+func (a *app) setSecret(ctx context.Context, vault secret.Vault, args []string) error {
+	value, err := a.secretValue(ctx, args)
 	if err != nil {
 		return usagef("the secret was not read: %w.", err)
 	}
@@ -74,16 +88,20 @@ func (a *app) setSecret(vault secret.Vault, args []string) error {
 	return nil
 }
 
-func (a *app) secretValue(args []string) (string, error) {
+func (a *app) secretValue(ctx context.Context, args []string) (string, error) {
 	if len(args) == 2 {
 		return args[1], nil
 	}
 	if term.Is(a.stdin) {
 		fmt.Fprintf(a.stderr, "Value of %s (not shown): ", term.Safe(args[0]))
 		defer fmt.Fprintln(a.stderr)
-		return term.ReadHidden(a.stdin)
+		value, err := term.ReadHidden(a.stdin)
+		if errors.Is(err, io.EOF) { // Ctrl-C, which a raw terminal does not make a signal
+			err = context.Canceled
+		}
+		return value, err
 	}
-	data, err := io.ReadAll(io.LimitReader(a.stdin, 2*maxSecret))
+	data, err := chat.ReadAll(ctx, a.stdin, 2*maxSecret)
 	if err == nil {
 		data, err = text.Decode(data)
 	}

@@ -38,7 +38,7 @@ func (a *app) serveCommand() *cobra.Command {
   patchbay serve --only github,files
   patchbay serve --http 8931
   patchbay serve --http 0.0.0.0:8931 --json   # for a team; needs [team] in the config`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		PreRun: func(*cobra.Command, []string) {
 			if a.json {
 				slog.SetDefault(slog.New(slog.NewJSONHandler(a.stderr, nil)))
@@ -51,7 +51,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&o.host, "host", "", "fit the defaults to the `host` that starts Patchbay: "+strings.Join(hosts.Names(), ", "))
 	flags.StringSliceVar(&o.only, "only", nil, "offer only these `servers`, separated by commas")
 	flags.BoolVar(&o.noAuth, "no-auth", false, "with --http, let any program on this machine in without a token")
-	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(hosts.Names(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "host", completeFrom(hosts.Names))
+	completeFlag(cmd, "only", completeFrom(a.serverNames))
 	return cmd
 }
 

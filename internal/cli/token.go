@@ -25,7 +25,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "List the tokens of team members",
 		Example: "  patchbay token list",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    a.withGateway(a.listTokens),
 	}, &cobra.Command{
 		Use:   "revoke ID|USER|TOKEN",
@@ -33,7 +33,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Long:  "Revoke one token, or all of a user's. Once the command has ended, no gateway on this store lets them in.",
 		Example: `  patchbay token revoke 3f9c1a7e52b0
   patchbay token revoke alice`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: a.withGateway(a.revokeTokens),
 	})
 }
@@ -62,7 +62,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Long:  "Make a token for a team member, and print it. Only its hash is stored, so it cannot be shown again. A running gateway takes it at once.",
 		Example: `  patchbay token create alice
   patchbay token create bob --group support --group oncall --expires 90d`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 	}
 	cmd.RunE = a.withGateway(func(ctx context.Context, g *gateway.Gateway, args []string) error {
 		lifetime, ok := parseDuration(expires)

@@ -1,9 +1,10 @@
 package cli
 
 import (
-	"io"
+	"context"
 	"os"
 
+	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -12,30 +13,30 @@ import (
 const maxInputBytes = 64 << 20
 
 // readInput returns a file, or for "-" stdin.
-func (a *app) readInput(file string) ([]byte, error) {
-	in := a.stdin
+func (a *app) readInput(ctx context.Context, file string, limit int64) ([]byte, error) {
+	in, name := a.stdin, "stdin"
 	if file != "-" {
 		opened, err := os.Open(file)
 		if err != nil {
 			return nil, usagef("%w. Check the path.", err)
 		}
 		defer opened.Close()
-		in = opened
+		in, name = opened, file
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxInputBytes+1))
+	data, err := chat.ReadAll(ctx, in, limit+1)
 	if err != nil {
 		return nil, usagef("%w. Give the path of a file.", err)
 	}
-	if len(data) > maxInputBytes {
-		return nil, usagef("%s is over the limit of %s. Split it.", file, text.Size(maxInputBytes))
+	if int64(len(data)) > limit {
+		return nil, usagef("%s is over the limit of %s. Split it.", name, text.Size(limit))
 	}
 	return data, nil
 }
 
 // readTools returns the definitions in a tools/list result, in the response around one, or in a bare array.
-func (a *app) readTools(file string) ([]rawjson.Value, error) {
+func (a *app) readTools(ctx context.Context, file string) ([]rawjson.Value, error) {
 	const how = "It must hold a tools/list result, {\"tools\": […]}, as `patchbay tools --json` prints."
-	data, err := a.readInput(file)
+	data, err := a.readInput(ctx, file, maxInputBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -34,8 +34,9 @@ func (a *app) toolsCommand() *cobra.Command {
   patchbay tools files_read
   patchbay tools --search "find a file by name"
   patchbay tools --json`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeName(func(c *catalog.Catalog) []*call.Target { return c.Tools }, "name"),
+		SuggestFor:        []string{"list", "ls"},
+		Args:              takes(0, 1),
+		ValidArgsFunction: a.completeTools,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("search") || cmd.Flags().Changed("limit") {
 				return a.withGateway(o.search)(cmd, args)

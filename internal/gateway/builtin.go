@@ -32,8 +32,7 @@ func (s *state) private() []string {
 }
 
 // builtins has a constructor for each kind of built-in, given its table.
-func (g *Gateway) builtins(t *config.Server, private []string) map[string]constructor {
-	home := g.opts.Home
+func builtins(t *config.Server, home config.Home, private []string) map[string]constructor {
 	return map[string]constructor{
 		"system": func(context.Context) (*tool.Server, error) { return system.New(), nil }, //nolint:unparam // It has the type of the others.
 
@@ -67,17 +66,19 @@ func (g *Gateway) builtins(t *config.Server, private []string) map[string]constr
 	}
 }
 
+// BuiltinKinds returns the values that a table's builtin key can have, sorted.
+func BuiltinKinds() []string { return slices.Sorted(maps.Keys(builtins(nil, config.Home{}, nil))) }
+
 // listsForFree reports whether a server can be listed without I/O, and only as
 // Patchbay itself defines it. Such a listing is neither cached nor pinned.
 func listsForFree(t *config.Server) bool { return t.Builtin != "" && t.Builtin != "openapi" }
 
 func (g *Gateway) builtin(t *config.Server, private []string) constructor {
 	return func(ctx context.Context) (*tool.Server, error) {
-		all := g.builtins(t, private)
-		if build := all[t.Builtin]; build != nil {
+		if build := builtins(t, g.opts.Home, private)[t.Builtin]; build != nil {
 			return build(ctx)
 		}
-		kinds := slices.Sorted(maps.Keys(all))
+		kinds := BuiltinKinds()
 		return nil, fmt.Errorf("there is no built-in %q.%s The built-ins are %s", t.Builtin, text.Suggest(t.Builtin, kinds), text.List(kinds, "and"))
 	}
 }
