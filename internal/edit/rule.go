@@ -12,13 +12,8 @@ import (
 // inserting keeps answers that are given at the same moment from colliding.
 var inserting sync.Mutex
 
-// PrependRule makes rule the first of a config file's rules, and creates the
-// file if there is none.
-func PrependRule(file string, rule config.Rule) error {
-	return InsertRule(file, rule, func([]config.Rule) int { return 0 })
-}
-
 // InsertRule adds rule to a config file, at the index that place picks among the rules there.
+// It creates the file if there is none.
 func InsertRule(file string, rule config.Rule, place func([]config.Rule) int) error {
 	inserting.Lock()
 	defer inserting.Unlock()
@@ -34,8 +29,7 @@ func InsertRule(file string, rule config.Rule, place func([]config.Rule) int) er
 		return fmt.Errorf("%s is another program's config, so no rule can be kept in it. Run `patchbay import` and use Patchbay's own", file)
 	}
 	members, at := ruleMembers(rule), place(cfg.Rules)
-	same := func(r config.Rule) bool { return slices.Equal(tomlMembers(ruleMembers(r)), tomlMembers(members)) }
-	if slices.ContainsFunc(cfg.Rules[:min(at+1, len(cfg.Rules))], same) {
+	if IndexRule(cfg.Rules[:min(at+1, len(cfg.Rules))], rule) >= 0 {
 		return nil
 	}
 	written := slices.DeleteFunc(statements(f.Text), func(s statement) bool { return !slices.Equal(s.key, []string{"rules"}) })
@@ -55,6 +49,12 @@ func InsertRule(file string, rule config.Rule, place func([]config.Rule) int) er
 	return f.Save()
 }
 
+// IndexRule returns the index of the first of rules that says the same as rule, or -1.
+func IndexRule(rules []config.Rule, rule config.Rule) int {
+	wanted := RuleText(rule)
+	return slices.IndexFunc(rules, func(r config.Rule) bool { return RuleText(r) == wanted })
+}
+
 // RuleText returns rule as a paragraph for [File.Append].
 func RuleText(rule config.Rule) string { return tomlTable("[[rules]]", ruleMembers(rule)) }
 
@@ -63,11 +63,13 @@ func ruleMembers(rule config.Rule) rawjson.Object {
 		Tools     config.Globs            `json:"tools,omitzero"`
 		Resources config.Globs            `json:"resources,omitzero"`
 		Prompts   config.Globs            `json:"prompts,omitzero"`
+		Users     config.Globs            `json:"users,omitzero"`
+		Groups    config.Globs            `json:"groups,omitzero"`
 		When      map[string]config.Globs `json:"when,omitempty"`
 		Action    string                  `json:"action,omitzero"`
 		Rate      string                  `json:"rate,omitzero"`
 	}
-	members := rawjson.ObjectOf(entry{rule.Tools, rule.Resources, rule.Prompts, rule.When, rule.Action, rule.Rate.String()})
+	members := rawjson.ObjectOf(entry{rule.Tools, rule.Resources, rule.Prompts, rule.Users, rule.Groups, rule.When, rule.Action, rule.Rate.String()})
 	if when := members.Object("when"); when != nil {
 		members = members.With("when", unwrap(when).Value())
 	}

@@ -9,7 +9,9 @@ import (
 	"github.com/patchbay/patchbay/internal/edit"
 )
 
-func TestPrependRule(t *testing.T) {
+func first([]config.Rule) int { return 0 }
+
+func TestInsertRule(t *testing.T) {
 	const table = "[[rules]]\ntools = \"a_*\"\nwhen = { path = \"C:\\\\x\" }\naction = \"allow\"\n"
 	const old = "# never\n[[rules]]\ntools = '*'\naction = 'deny'\n"
 	rule := config.Rule{Tools: config.Globs{"a_*"}, When: map[string]config.Globs{"path": {`C:\x`}}, Action: "allow"}
@@ -25,7 +27,7 @@ func TestPrependRule(t *testing.T) {
 				file = write(t, "config.toml", c.before)
 			}
 			for range 2 {
-				if err := edit.PrependRule(file, rule); err != nil {
+				if err := edit.InsertRule(file, rule, first); err != nil {
 					t.Fatal(err)
 				}
 				if got := read(t, file); got != c.after {
@@ -36,10 +38,26 @@ func TestPrependRule(t *testing.T) {
 	}
 }
 
-func TestPrependRuleLeavesOtherFilesAlone(t *testing.T) {
+func TestInsertRuleMindsWhomARuleIsFor(t *testing.T) {
+	const forAll, forSome = "[[rules]]\ntools = \"a\"\naction = \"allow\"\n", "[[rules]]\ntools = \"a\"\nusers = \"ann\"\ngroups = [\"x\", \"y\"]\naction = \"allow\"\n"
+	file := write(t, "config.toml", "")
+	for _, rule := range []config.Rule{
+		{Tools: config.Globs{"a"}, Users: config.Globs{"ann"}, Groups: config.Globs{"x", "y"}, Action: "allow"},
+		{Tools: config.Globs{"a"}, Action: "allow"},
+	} {
+		if err := edit.InsertRule(file, rule, first); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := read(t, file), forAll+"\n"+forSome; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestInsertRuleLeavesOtherFilesAlone(t *testing.T) {
 	for _, before := range []string{"model = 'gpt-5'\n", `{"mcpServers": {}}`, "max_tools = \n"} {
 		file := write(t, "config", before)
-		if err := edit.PrependRule(file, config.Rule{Tools: config.Globs{"*"}, Action: "allow"}); err == nil || read(t, file) != before {
+		if err := edit.InsertRule(file, config.Rule{Tools: config.Globs{"*"}, Action: "allow"}, first); err == nil || read(t, file) != before {
 			t.Errorf("%q became %q, with error %v", before, read(t, file), err)
 		}
 	}

@@ -47,7 +47,7 @@ func (p *Plan) addRules(a *arrival, answer *answer, withAllowed bool) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(cfg.Rules, func(r config.Rule) bool { return edit.RuleText(r) == edit.RuleText(rule) }) {
+		if edit.IndexRule(cfg.Rules, rule) < 0 {
 			p.own.add(edit.RuleText(rule))
 			p.note("The approval settings of %s became rules.", a.Name)
 		}
