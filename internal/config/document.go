@@ -19,8 +19,6 @@ import (
 // Table is the name of Patchbay's table of servers.
 const Table = "mcp_servers"
 
-const maxDepth = 1000 // the parsers recurse
-
 // serverTables are the names under which JSON files keep their servers.
 var serverTables = []string{"mcpServers", "servers", "context_servers", Table, "mcp"}
 
@@ -63,18 +61,6 @@ func ParseDocument(file string, data []byte) (*Document, error) {
 }
 
 func (d *Document) read() error {
-	depth := 0
-	for i, c := range d.data {
-		switch c {
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth = max(depth-1, 0)
-		}
-		if depth > maxDepth {
-			return d.errorAtOffset(i, "brackets are nested more than 1,000 deep")
-		}
-	}
 	if d.JSON {
 		return d.readJSON()
 	}

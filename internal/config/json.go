@@ -11,7 +11,12 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
+const maxDepth = 1000 // hujson recurses, and has no limit of its own
+
 func (d *Document) readJSON() error {
+	if at := tooDeep(d.data); at >= 0 {
+		return d.errorAtOffset(at, "brackets are nested more than 1,000 deep")
+	}
 	data := append(bytes.Clone(d.data), '\n') // ends a final comment
 	if len(bytes.TrimSpace(data)) == 0 {      // as editors create it
 		data = []byte("{}")
@@ -40,6 +45,43 @@ func (d *Document) readJSON() error {
 	return nil
 }
 
+// tooDeep returns the offset of the first bracket beyond maxDepth, or -1. Those in strings and comments do not count.
+func tooDeep(data []byte) int {
+	depth := 0
+	for i := 0; i < len(data); i++ {
+		switch data[i] {
+		case '{', '[':
+			if depth++; depth > maxDepth {
+				return i
+			}
+		case '}', ']':
+			depth--
+		case '"':
+			for i++; i < len(data) && data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
+				}
+			}
+		case '/':
+			i += max(commentLength(data[i:])-1, 0)
+		}
+	}
+	return -1
+}
+
+// commentLength returns the length of the comment that data starts with, or 0.
+func commentLength(data []byte) int {
+	switch {
+	case bytes.HasPrefix(data, []byte("//")):
+		line, _, _ := bytes.Cut(data, []byte("\n"))
+		return len(line)
+	case bytes.HasPrefix(data, []byte("/*")):
+		inside, _, _ := bytes.Cut(data[2:], []byte("*/"))
+		return len(inside) + len("/**/")
+	}
+	return 0
+}
+
 // Strict returns the first place that a stricter reader of JSON stops at: a
 // comma before a closing bracket or, unless it allows those, a comment.
 func (d *Document) Strict(allowComments bool) *Error {
@@ -52,12 +94,8 @@ func (d *Document) Strict(allowComments bool) *Error {
 			continue
 		}
 		cause, length := "a comma stands before a closing bracket", 1
-		switch rest := d.data[i:]; {
-		case bytes.HasPrefix(rest, []byte("//")):
-			line, _, _ := bytes.Cut(rest, []byte("\n"))
-			cause, length = "there is a comment", len(line)
-		case bytes.HasPrefix(rest, []byte("/*")):
-			cause, length = "there is a comment", bytes.Index(rest[2:], []byte("*/"))+4
+		if n := commentLength(d.data[i:]); n > 0 {
+			cause, length = "there is a comment", n
 		}
 		if length > 1 && allowComments {
 			i += length - 1

@@ -183,3 +183,15 @@ off = { command = "${NO}", enabled = false }`))
 		t.Errorf("got %q, and the command is %q", got, cfg.Servers["a"].Command)
 	}
 }
+
+func TestBracketsInTextAreNotNesting(t *testing.T) {
+	pasted := strings.Repeat(`\"\u001b[0m{`, 2000)
+	for name, content := range map[string]string{
+		"c.json": `{"history": "` + pasted + `", /*` + pasted + `*/ "mcpServers": {"a": {"command": "x"}}} //` + pasted,
+		"c.toml": `instructions = "` + pasted + `"` + "\n[mcp_servers.a]\ncommand = 'x'",
+	} {
+		if cfg := mustLoad(t, name, content); cfg.Servers["a"] == nil {
+			t.Errorf("%s lost its server", name)
+		}
+	}
+}
