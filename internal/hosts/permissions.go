@@ -60,10 +60,19 @@ func (e *Entry) readApprovals() {
 	}
 }
 
+// claudePermissions merges the lists of the project's settings and the user's, as Claude Code does.
 func claudePermissions(doc *config.Document, e *Entry) {
-	settings := append(beside(doc, ".claude/settings.json"), beside(doc, "settings.json")...)
+	files := []rawjson.Object{
+		beside(doc, ".claude/settings.local.json"), beside(doc, ".claude/settings.json"), beside(doc, "settings.json"),
+		readTree(Path{"$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json"}.Find()),
+	}
 	for _, verdict := range []string{"deny", "ask", "allow"} {
-		for _, rule := range list(settings.Object("permissions").Get(verdict)) {
+		var rules []string
+		for _, settings := range files {
+			rules = append(rules, list(settings.Object("permissions").Get(verdict))...)
+		}
+		slices.Sort(rules)
+		for _, rule := range slices.Compact(rules) {
 			if rule == "mcp__"+e.Name {
 				e.permit("*", verdict)
 			} else if tools, ok := strings.CutPrefix(rule, "mcp__"+e.Name+"__"); ok {
@@ -93,9 +102,13 @@ func openCodePermissions(doc *config.Document, e *Entry) {
 	}
 }
 
-// beside reads another of the host's files. One that the host could not read either says nothing.
 func beside(doc *config.Document, name string) rawjson.Object {
-	other, err := config.ReadDocument(filepath.Join(filepath.Dir(doc.File), name))
+	return readTree(filepath.Join(filepath.Dir(doc.File), name))
+}
+
+// readTree reads another of the host's files. One that the host could not read either says nothing.
+func readTree(file string) rawjson.Object {
+	other, err := config.ReadDocument(file)
 	if err != nil {
 		return nil
 	}

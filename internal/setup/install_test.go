@@ -40,6 +40,7 @@ func hostConfig(t *rapid.T, h *hosts.Host) (names []string, data []byte) {
 
 func TestUninstallUndoesInstall(t *testing.T) {
 	root, ctx := t.TempDir(), t.Context()
+	t.Setenv("CLAUDE_CONFIG_DIR", root)
 	rapid.Check(t, func(t *rapid.T) {
 		check := func(err error) {
 			t.Helper()
