@@ -27,3 +27,15 @@ func TestLinksAndSessionsExpire(t *testing.T) {
 		}
 	})
 }
+
+func TestOneTokenHasFewSessions(t *testing.T) {
+	var all sessions
+	defer all.endAll()
+	other, oldest, next := all.begin("bob"), all.begin("ann"), all.begin("ann")
+	for range maxSessions - 1 {
+		all.begin("ann")
+	}
+	if all.find(oldest.cookie) != nil || all.find(next.cookie) != next || all.find(other.cookie) != other {
+		t.Error("only the token's oldest session must end")
+	}
+}
