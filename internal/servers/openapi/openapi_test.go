@@ -115,6 +115,7 @@ func TestChoosingOperations(t *testing.T) {
 	for want, opts := range map[string]Options{
 		"listClaims getClaim get_policy":    {},
 		"listClaims getClaim":               {Tags: []string{"Claims"}},
+		"getClaim get_policy":               {Operations: []string{"get{claim,_policy}"}},
 		"submitClaim get_policy":            {Tags: []string{"policy"}, Operations: []string{"submit*"}, Write: true},
 		"listClaims getClaim withdrawClaim": {Operations: []string{"withdrawClaim", "getClaim", "listClaims"}, Write: true},
 	} {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/patchbay/patchbay/internal/glob"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -65,10 +65,10 @@ func choose(all []*operation, opts Options) ([]*operation, error) {
 	for _, filter := range filters {
 		for _, pattern := range filter.patterns {
 			var known []string
-			found := false
+			matching, found := glob.Folded([]string{pattern}), false
 			for _, op := range all {
 				labels := filter.labels(op)
-				if known = append(known, labels...); slices.ContainsFunc(labels, matcher(pattern)) {
+				if known = append(known, labels...); slices.ContainsFunc(labels, matching.Match) {
 					chosen[op], found = true, true
 				}
 			}
@@ -88,13 +88,6 @@ func choose(all []*operation, opts Options) ([]*operation, error) {
 		return nil, errors.New("all of its operations change things, and it is read-only. Set write = true to use them")
 	}
 	return all, nil
-}
-
-func matcher(pattern string) func(string) bool {
-	return func(label string) bool {
-		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(label))
-		return matches || pattern == label
-	}
 }
 
 // identifier joins the runs of ASCII letters, digits, _ and the extra characters in s with _.
