@@ -130,13 +130,21 @@ func TestIsolationOnASharedServer(t *testing.T) {
 	matches(t, alice.request("tools/call", "f_ask", answer, canAnswer), `accept`)
 
 	a, b := dial(t, alice.url, `{}`, alice.bearer()...), dial(t, bob.url, `{}`, bob.bearer()...)
-	task := find(t, a.request("tools/call", `{"name":"f_raw","task":{},"arguments":{"result":"{\"task\":{\"taskId\":\"t1\"}}"}}`), `"taskId":"[^"]+"`)
+	const start = `{"name":"f_raw","task":{},"arguments":{"result":"{\"task\":{\"taskId\":\"t1\"}}"}}`
+	task := find(t, a.request("tools/call", start), `"taskId":"[^"]+"`)
 	for _, method := range []string{"tasks/get", "tasks/result", "tasks/cancel"} {
 		matches(t, b.request(method, "{"+task+"}"), `there is no task`)
 	}
 	lacks(t, s.read("journal"), "tasks/")
 	a.request("tasks/get", "{"+task+"}")
 	matches(t, s.read("journal"), `tasks/get.*"t1"`)
+
+	// A server that counts its tasks uses an id again after a restart.
+	b.request("tools/call", start)
+	matches(t, a.request("tasks/result", "{"+task+"}"), `there is no task`)
+	lacks(t, b.request("tasks/result", "{"+task+"}"), `there is no task`)
+	dial(t, alice.url, `{}`, member{t, alice.url, s.run("token")}.bearer()...).request("tools/call", start)
+	matches(t, b.request("tasks/result", "{"+task+"}"), `there is no task`)
 }
 
 func TestIsolationOfNotifications(t *testing.T) {

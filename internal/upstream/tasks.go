@@ -45,21 +45,26 @@ func (o *taskOwners) of(id string) (user string, known bool) {
 	return user, known
 }
 
-// claim gives user a task that is nobody's.
+// claim gives user a new task. Its id may have been another's, since a server that counts them starts again at a restart.
 func (o *taskOwners) claim(id, user string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if _, known := o.users[id]; known {
-		return
-	}
 	if o.users == nil {
 		o.users, o.latest = map[string]string{}, map[string][]string{}
 	}
 	if ids := o.latest[user]; len(ids) == maxTasks {
-		delete(o.users, ids[0])
+		if o.users[ids[0]] == user {
+			delete(o.users, ids[0])
+		}
 		o.latest[user] = ids[1:]
 	}
 	o.users[id], o.latest[user] = user, append(o.latest[user], id)
+}
+
+func (o *taskOwners) forget(id string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.users, id)
 }
 
 func (s *Server) owns(user, id string) bool {
@@ -74,9 +79,11 @@ func (s *Server) ownsTask(req *call.Request) bool {
 // exportTasks gives the tasks in a result their public ids.
 func (s *Server) exportTasks(req *call.Request, result call.Result) call.Result {
 	user := req.Caller.User
-	export := func(task rawjson.Object) rawjson.Object {
-		if user != s.owner(user) {
-			s.taskOwners.claim(task.Text("taskId"), user)
+	exportNew := func(task rawjson.Object) rawjson.Object {
+		if id := task.Text("taskId"); user == s.owner(user) {
+			s.taskOwners.forget(id)
+		} else {
+			s.taskOwners.claim(id, user)
 		}
 		return s.exportTask(task)
 	}
@@ -90,9 +97,11 @@ func (s *Server) exportTasks(req *call.Request, result call.Result) call.Result 
 		}
 		return result.With("tasks", rawjson.Array(own...))
 	case req.Extra.Has("task") && result.Object("task").Has("taskId"):
-		result = result.With("task", export(result.Object("task")).Value())
-	case result.Has("taskId") && (wire.IsTaskMethod(req.Method) || result.Text("resultType") == "task"):
-		result = export(result)
+		result = result.With("task", exportNew(result.Object("task")).Value())
+	case result.Has("taskId") && wire.IsTaskMethod(req.Method):
+		result = s.exportTask(result)
+	case result.Has("taskId") && result.Text("resultType") == "task":
+		result = exportNew(result)
 	}
 	if meta := result.Object("_meta"); meta.Has(wire.MetaTask) {
 		result = result.With("_meta", meta.With(wire.MetaTask, s.exportTask(meta.Object(wire.MetaTask)).Value()).Value())

@@ -7,8 +7,8 @@ import (
 
 func TestOneUsersTasksPushOutOnlyTheirOwn(t *testing.T) {
 	var owners taskOwners
-	owners.claim("kept", "a")
 	owners.claim("kept", "b")
+	owners.claim("kept", "a")
 	for i := range maxTasks + 1 {
 		owners.claim(strconv.Itoa(i), "b")
 	}
