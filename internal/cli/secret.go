@@ -84,7 +84,11 @@ func (a *app) setSecret(ctx context.Context, vault secret.Vault, args []string) 
 	if err != nil {
 		return withCode(exitUsage, err)
 	}
-	a.note("Stored in %s. Use it in the config as ${secret:%s}.", where, args[0])
+	if name, user, personal := strings.Cut(args[0], "@"); personal {
+		a.note("Stored in %s. It is what ${user_secret:%s} in the config stands for when %s calls.", where, name, user)
+	} else {
+		a.note("Stored in %s. Use it in the config as ${secret:%s}.", where, name)
+	}
 	return nil
 }
 
