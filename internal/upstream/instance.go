@@ -11,7 +11,6 @@ import (
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/oauth"
-	"github.com/patchbay/patchbay/internal/wire"
 )
 
 const (
@@ -56,25 +55,6 @@ type instance struct {
 	failures int
 	retryAt  time.Time
 	startErr error
-}
-
-// A run is one start of an instance, owned by its supervise goroutine.
-type run struct {
-	ready chan struct{}
-	// done is closed when the run's process is gone. after is that of a run whose place it takes, or nil.
-	done  chan struct{}
-	after <-chan struct{}
-	// These are set before ready is closed.
-	conn    connection
-	err     error
-	took    time.Duration
-	program string // the stamp of the server's code when it started
-
-	busy      int // guarded by instance.mu
-	users     sync.WaitGroup
-	answered  atomic.Bool
-	announced atomic.Uint32 // the Lists that the server says have changed
-	wake      chan struct{}
 }
 
 func newInstance(s *Server, user string) *instance {
@@ -162,24 +142,6 @@ func (in *instance) seal() {
 	}
 }
 
-func closed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
-func (r *run) over() bool { return closed(r.ready) && (r.err != nil || closed(r.conn.ended())) }
-
-func (r *run) poke() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
-}
-
 // detach sends later calls to a new run. in.mu must be held.
 func (in *instance) detach(r *run) {
 	if in.run != r {
@@ -192,113 +154,6 @@ func (in *instance) detach(r *run) {
 	} else if in.failures++; in.failures > 1 {
 		in.retryAt = time.Now().Add(min(firstBackoff<<min(in.failures-2, 16), lastBackoff))
 	}
-}
-
-func (in *instance) supervise(r *run, delay time.Duration) {
-	ctx := in.server.ctx
-	if r.after != nil {
-		<-r.after
-	}
-	sleep(ctx, delay)
-	start := time.Now()
-	r.program = stamp(in.server.cfg, isProgram)
-	r.conn, r.err = in.start(r)
-	r.took = time.Since(start)
-	in.mu.Lock()
-	close(r.ready)
-	if in.startErr = r.err; r.err != nil {
-		in.detach(r)
-	}
-	in.mu.Unlock()
-	if r.err == nil {
-		in.rewatch(r)
-		in.tend(r)
-		if time.Since(start) > healthyAfter {
-			r.answered.Store(true)
-		}
-		in.mu.Lock()
-		in.detach(r)
-		in.mu.Unlock()
-		r.users.Wait()
-		r.conn.close()
-	}
-	in.server.opts.Places.leave(in, r)
-	close(r.done)
-	in.restartIfWatched()
-}
-
-// start connects and lists, within the start-up timeout.
-func (in *instance) start(r *run) (connection, error) {
-	cfg := in.server.cfg
-	if cfg.Err != nil {
-		return nil, in.startError(StepConfig, cfg.Err)
-	}
-	ctx, cancel := context.WithTimeoutCause(in.server.ctx, cfg.StartupTimeout(), ErrStartTimeout)
-	defer cancel()
-	in.output.reset()
-	in.called.Store(false)
-	conn, step, err := in.connect(ctx, r)
-	if err == nil {
-		if step, err = StepList, in.relist(ctx, conn, 0); err == nil {
-			return conn, nil
-		}
-		conn.close()
-	}
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return nil, in.startError(step, err)
-}
-
-// tend follows the server's lists until the run is to end.
-func (in *instance) tend(r *run) {
-	ctx := in.server.ctx
-	limit := cmp.Or(in.server.cfg.IdleTimeout(), defaultIdle)
-	idle := time.NewTimer(limit)
-	defer idle.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-r.conn.ended():
-			return
-		case <-idle.C:
-			idle.Reset(in.stopIfIdle(r, limit))
-		case <-r.wake:
-		}
-		in.mu.Lock()
-		current := in.run == r
-		in.mu.Unlock()
-		if !current {
-			return
-		}
-		if lists := Lists(r.announced.Swap(0)); lists != 0 {
-			if err := in.relist(ctx, r.conn, lists); err != nil && ctx.Err() == nil {
-				in.output.note("its changed lists could not be read: " + err.Error())
-			}
-		}
-	}
-}
-
-// idle reports whether r, which has started, has no work and can be stopped. in.mu must be held.
-func (in *instance) idle(r *run) bool {
-	c, stoppable := r.conn.(*client)
-	return stoppable && r.busy == 0 && len(in.watches) == 0 && !c.hasParked()
-}
-
-// stopIfIdle returns when to look again.
-func (in *instance) stopIfIdle(r *run, limit time.Duration) time.Duration {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	mayHoldState := len(in.holders) > 0 && in.server.cfg.IdleTimeout() == 0
-	if mayHoldState || !in.idle(r) {
-		return limit
-	}
-	if left := limit - time.Since(in.lastUsed); left > 0 {
-		return left
-	}
-	in.detach(r)
-	return limit
 }
 
 func (in *instance) refresh(ctx context.Context) error {
@@ -321,43 +176,6 @@ func (in *instance) refresh(ctx context.Context) error {
 	return in.server.explain(ctx, err)
 }
 
-// sessions returns the clients that may hear what the server says outside any
-// call. That is nobody where users share it, since it could be about any of them.
-func (in *instance) sessions() []*call.Session {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	var all []*call.Session
-	if !in.server.cfg.Shared {
-		for session := range in.holders {
-			all = append(all, session)
-		}
-	}
-	return all
-}
-
-// notice takes a notification that belongs to no call.
-func (in *instance) notice(r *run, m *wire.Message) {
-	if lists := listsOf(m.Method); lists != 0 {
-		r.announced.Or(uint32(lists))
-		r.poke()
-		return
-	}
-	switch m.Method {
-	case wire.ResourceUpdated:
-		in.updated(m)
-		return
-	case wire.Log:
-		in.output.note(m.Params.Text("level") + ": " + logText(m))
-	case wire.TaskStatus:
-		m = wire.Notification(m.Method, in.server.exportTask(m.Params))
-	}
-	for _, session := range in.sessions() {
-		if session.Notify != nil {
-			session.Notify(m)
-		}
-	}
-}
-
 func (in *instance) status() Status {
 	in.mu.Lock()
 	status := Status{Err: in.startErr}
@@ -372,15 +190,4 @@ func (in *instance) status() Status {
 	in.mu.Unlock()
 	status.Stderr, status.Stray = in.output.tails()
 	return status
-}
-
-// sleep reports whether d passed before ctx was done.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }
