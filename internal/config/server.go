@@ -2,16 +2,9 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
-	"github.com/patchbay/patchbay/internal/text"
-	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // A Server is one table of mcp_servers: a child process, a URL or a built-in.
@@ -151,67 +144,4 @@ func (s *Server) Clone() *Server {
 	clone := &Server{Name: s.Name, Err: s.Err}
 	_ = rawjson.Decode(rawjson.Of(s), clone)
 	return clone
-}
-
-// IsPatchbay reports whether the server is a Patchbay gateway.
-func (s *Server) IsPatchbay() bool {
-	name := strings.ToLower(s.Command[strings.LastIndexAny(s.Command, `/\`)+1:])
-	self, _ := os.Executable()
-	return slices.Contains(s.Args, "serve") && (strings.TrimSuffix(name, ".exe") == "patchbay" || sameFile(s.Command, self))
-}
-
-// PatchbayConfig returns the config that a Patchbay gateway is told to read, or "".
-func (s *Server) PatchbayConfig() string {
-	for i, arg := range s.Args {
-		if file, ok := strings.CutPrefix(arg, "--config="); ok {
-			return file
-		}
-		if arg == "--config" && i+1 < len(s.Args) {
-			return s.Args[i+1]
-		}
-	}
-	if home := s.Env["PATCHBAY_HOME"]; home != "" && s.Env["PATCHBAY_CONFIG"] == "" {
-		return HomeAt(string(home)).Config
-	}
-	return string(s.Env["PATCHBAY_CONFIG"])
-}
-
-// check reports a table that does not describe exactly one server.
-func (s *Server) check() error {
-	kinds := 0
-	for _, key := range []string{s.Command, s.URL, s.Builtin} {
-		if key != "" {
-			kinds++
-		}
-	}
-	switch {
-	case kinds == 0:
-		return errors.New("it has no command, url or builtin. Add one of them")
-	case kinds > 1:
-		return errors.New("it has more than one of command, url and builtin. Keep one")
-	case s.Sandbox != nil && s.Command == "":
-		return errors.New("it has a sandbox but no command, and only a child process can be confined. Remove sandbox")
-	case s.URL != "" && weburl.Parse(s.URL) == nil:
-		return fmt.Errorf("its url is not an http or https address. Write it as in url = %q", "https://example.com/mcp")
-	}
-	return s.checkLimits()
-}
-
-// checkLimits refuses a limit that the server would ignore, and that its user would trust.
-func (s *Server) checkLimits() error {
-	for _, limit := range []struct {
-		key      string
-		set      bool
-		builtins []string
-	}{
-		{"hide", s.Hide != nil, []string{"files", "docs"}},
-		{"repos", s.Repos != nil, []string{"github"}},
-		{"operations", s.Operations != nil, []string{"openapi"}},
-	} {
-		if limit.set && !slices.Contains(limit.builtins, s.Builtin) {
-			return fmt.Errorf("%s would limit nothing here: it is for builtin = %s. Remove it, and use disabled_tools or [[rules]]",
-				limit.key, text.List(limit.builtins, "or"))
-		}
-	}
-	return nil
 }
