@@ -5,17 +5,13 @@ package catalog
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/config"
-	"github.com/patchbay/patchbay/internal/glob"
 	"github.com/patchbay/patchbay/internal/rawjson"
-	"github.com/patchbay/patchbay/internal/schema"
 	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/upstream"
-	"github.com/patchbay/patchbay/internal/wire"
 )
 
 // A Source is one server, and what it is known to offer.
@@ -131,61 +127,6 @@ func (s Source) target(public, original string) *call.Target {
 	return &call.Target{Name: public, Original: original, Server: s.Config, Upstream: s.Upstream}
 }
 
-func (c *Catalog) toolAdder() func(Source, *call.Target) bool {
-	var of *config.Server
-	var enabled, disabled, read glob.Set
-	return func(source Source, t *call.Target) bool {
-		if of != source.Config {
-			of = source.Config
-			enabled, disabled, read = glob.New(of.EnabledTools), glob.New(of.DisabledTools), glob.New(of.ReadTools)
-		}
-		in := func(set glob.Set) bool { return set.Match(t.Original) || set.Match(t.Name) }
-		if of.EnabledTools != nil && !in(enabled) || in(disabled) {
-			return false
-		}
-		describeTool(source, t, in(read))
-		if t.Changed && source.Strict {
-			c.Held = append(c.Held, t)
-			return false
-		}
-		switch {
-		case !source.Own:
-			c.Tools, c.Served = append(c.Tools, t), append(c.Served, t)
-		case call.IsSearchTool(t.Name):
-			c.Searching = append(c.Searching, t)
-		default:
-			c.Tools = append(c.Tools, t)
-		}
-		return true
-	}
-}
-
-func describeTool(source Source, t *call.Target, markedRead bool) {
-	approved := source.Listing.Approved[t.Original]
-	if t.Changed = approved != nil; t.Changed && call.ClassOf(t.Definition) < call.ClassOf(approved) {
-		t.Definition = t.Definition.With("annotations", approved.Object("annotations").Value())
-	}
-	if markedRead {
-		hints := t.Definition.Object("annotations").Without("destructiveHint").With("readOnlyHint", rawjson.Value("true"))
-		t.Definition = t.Definition.With("annotations", hints.Value())
-	}
-	input := t.Definition.Get("inputSchema")
-	if input.Kind() != '{' {
-		input = rawjson.Value(`{"type":"object"}`)
-	}
-	t.Definition = t.Definition.With("inputSchema", schema.Portable(input))
-	if output := t.Definition.Get("outputSchema"); output != nil {
-		t.Definition = t.Definition.With("outputSchema", schema.Portable(output))
-	}
-	t.Class, t.PageChars = call.ClassOf(t.Definition), source.PageChars
-	t.SelfPaged = source.SelfPaged != nil && source.SelfPaged(t.Original)
-	t.Schema = sync.OnceValue(func() *schema.Schema { return schema.Compile(input) })
-	t.Mirrors = sync.OnceValue(func() []wire.Mirror {
-		mirrors, _ := wire.Mirrors(input) // invalid marks bind nobody
-		return mirrors
-	})
-}
-
 // Find returns the tool, prompt or resource that the caller knows by name, or nil.
 func (c *Catalog) Find(subject call.Subject, name string) *call.Target {
 	t := c.named[subject][name]
@@ -198,36 +139,4 @@ func (c *Catalog) Find(subject call.Subject, name string) *call.Target {
 // Suggest returns " Did you mean …?" for a name that was not found, or "".
 func (c *Catalog) Suggest(subject call.Subject, name string) string {
 	return text.Suggest(name, slices.Sorted(maps.Keys(c.named[subject])))
-}
-
-// Listed returns a tool's definition for a host. A result that is paged loses
-// its structured copy, which a host would refuse if it knew of an output schema.
-func Listed(t *call.Target) rawjson.Object {
-	if t.PageChars > 0 {
-		return t.Definition.Without("outputSchema")
-	}
-	return t.Definition
-}
-
-// List returns the result that lists the definitions of targets under key.
-func List(key string, targets []*call.Target) call.Result {
-	return call.Result{}.With(key, rawjson.Array(Definitions(targets)...))
-}
-
-// Definitions returns the definition of each target.
-func Definitions(targets []*call.Target) []rawjson.Value {
-	definitions := make([]rawjson.Value, len(targets))
-	for i, t := range targets {
-		definitions[i] = t.Definition.Value()
-	}
-	return definitions
-}
-
-// Summary returns the first sentence of a definition's description.
-func Summary(definition rawjson.Object) string {
-	description := text.OneLine(definition.Text("description"))
-	if first, _, more := strings.Cut(description, ". "); more {
-		return first + "."
-	}
-	return description
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -202,4 +203,19 @@ func (x *exam) behindPatchbay(p *patient) (findings []*Finding) {
 		}
 	}
 	return findings
+}
+
+// entryFault finds what keeps the host from using an entry that Patchbay could.
+func (x *exam) entryFault(p *patient) *Finding {
+	h, s := x.Host, p.server
+	behind := fmt.Sprintf("Run `patchbay install %s --move`, and Patchbay serves it.", h.Name)
+	switch {
+	case s.Builtin != "":
+		return fault("config", "builtin is Patchbay's key, and %s does not know it.", h.Title).fix("%s", behind)
+	case s.URL != "" && h.Launch.NoURL:
+		return fault("transport", "%s takes no url in this file.", h.Title).fix("Add it as a connector in the app. Or: %s", behind)
+	case s.URL != "" && h.Launch.NeedsType && !p.entry.Raw.Has("type"):
+		return fault("transport", "it has a url but no type, so %s does not use it.", h.Title).fix(`Add "type": "http".`)
+	}
+	return nil
 }

@@ -2,21 +2,12 @@ package doctor
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/catalog"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
-
-// some lists the first few names.
-func some(names []string) string {
-	if len(names) > 6 {
-		names = append(slices.Clone(names[:5]), fmt.Sprintf("%d more", len(names)-5))
-	}
-	return text.List(names, "and")
-}
 
 // checkHostTools finds the tools that the host would drop, rename or refuse.
 func (x *exam) checkHostTools() {

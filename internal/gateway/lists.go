@@ -5,13 +5,11 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/catalog"
-	"github.com/patchbay/patchbay/internal/finder"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
 
@@ -143,71 +141,5 @@ func (g *Gateway) RootsChanged(caller *call.Caller) {
 	for _, name := range s.names {
 		server, _ := s.serverFor(name, caller.User)
 		server.RootsChanged(caller)
-	}
-}
-
-type view struct {
-	state                      *state
-	user, groups, server, only string
-}
-
-// A shelf is a catalog, and the finder of its Served tools, which is built at the first search.
-type shelf struct {
-	*catalog.Catalog
-	finder func() *finder.Finder
-}
-
-func (s *state) catalog(caller *call.Caller) *catalog.Catalog { return s.shelf(caller).Catalog }
-
-func (s *state) shelf(caller *call.Caller) *shelf {
-	// The cache is taken before the listings are read, so that a catalog which misses a change is dropped with it.
-	cache, key := s.gateway.catalogs.Load(), view{s, caller.User, strings.Join(caller.Groups, "\x00"), caller.Server, strings.Join(caller.Only, "\x00")}
-	if c, ok := cache.Load(key); ok {
-		return c.(*shelf)
-	}
-	sources := []catalog.Source{s.ownSource(caller)}
-	for _, name := range s.names {
-		server, table := s.serverFor(name, caller.User)
-		sources = append(sources, catalog.Source{
-			Config: table, Listing: server.Listing(caller.User), Upstream: server.Server, SelfPaged: server.SelfPaged,
-			PageChars: s.pageChars(table), Strict: cmp.Or(table.Pin, s.cfg.Pin) == "strict",
-		})
-	}
-	who := caller.Identity
-	c := catalog.New(sources, catalog.View{
-		Server: caller.Server, Only: caller.Only,
-		Hidden: func(subject call.Subject, name string) bool { return s.policy.Hides(who, subject, name) },
-	})
-	made := &shelf{c, sync.OnceValue(func() *finder.Finder { return finder.New(catalog.Definitions(c.Served), s.vectors) })}
-	cache.Store(key, made)
-	return made
-}
-
-type watcher struct {
-	user   string
-	notify func(upstream.Lists)
-}
-
-// Watch calls notify, which must not block, whenever lists change for user, until ctx is done.
-func (g *Gateway) Watch(ctx context.Context, user string, notify func(upstream.Lists)) {
-	w := &watcher{user, notify}
-	g.watchMu.Lock()
-	defer g.watchMu.Unlock()
-	g.watchers[w] = true
-	context.AfterFunc(ctx, func() {
-		g.watchMu.Lock()
-		defer g.watchMu.Unlock()
-		delete(g.watchers, w)
-	})
-}
-
-func (g *Gateway) changed(user string, lists upstream.Lists) {
-	g.catalogs.Store(new(sync.Map))
-	g.watchMu.Lock()
-	defer g.watchMu.Unlock()
-	for w := range g.watchers {
-		if lists != 0 && (user == "" || user == w.user) {
-			w.notify(lists)
-		}
 	}
 }
