@@ -170,6 +170,10 @@ func (c *stdioConn) receive(line []byte) (answer func()) {
 				_ = c.outbox.SendNow(response)
 			}
 		}
+		if m.Method == wire.Listen { // it lasts as long as the client, and is no company for its calls
+			c.work.Go(answer)
+			return nil
+		}
 	}
 	if answer != nil {
 		c.work.Add(1)
