@@ -1,7 +1,12 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -28,6 +33,31 @@ func TestNoProcessOutlivesTheGateway(t *testing.T) {
 	}
 	gateway.kill()
 	eventually(t, "both are gone", func() bool { return !alive(t, child) && !alive(t, grandchild) })
+}
+
+func TestNoBrowserFolderOutlivesTheGateway(t *testing.T) {
+	testpeer.Program(t, "chromium")
+	if runtime.GOOS == "windows" {
+		t.Skip("there the next browser removes it")
+	}
+	temp, err := os.MkdirTemp("", "a b") //nolint:usetesting // The path of the browser's socket must be short.
+	check(t, err)
+	defer os.RemoveAll(temp)
+	s := newSite(t, "[mcp_servers.browser]\nbuiltin = 'browser'\nallow = '127.0.0.1'")
+	t.Setenv("TMPDIR", temp)
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") }))
+	defer web.Close()
+	c, gateway := s.stdio(`{}`)
+	matches(t, c.call("browser_open", `{"url":"`+web.URL+`"}`), `hello`)
+	folders := func() int {
+		found, _ := filepath.Glob(filepath.Join(temp, "patchbay-*"))
+		return len(found)
+	}
+	if folders() != 1 {
+		t.Fatalf("the browser has %d folders", folders())
+	}
+	gateway.kill()
+	eventually(t, "the folder is gone", func() bool { return folders() == 0 })
 }
 
 func TestACrashedServerStartsAgain(t *testing.T) {

@@ -65,20 +65,25 @@ sleep 0.3
 for g in $groups; do kill -s KILL -- "-$g"; done`
 
 func (w *watchdog) start() (err error) {
-	if w.cmd != nil {
-		return nil
+	if w.cmd == nil {
+		w.cmd, w.input, err = startShell(watchdogScript, "patchbay-watchdog")
 	}
-	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "patchbay-watchdog")
+	return err
+}
+
+// startShell runs a script that outlives this process, and learns of its death when its input closes.
+func startShell(script string, args ...string) (*exec.Cmd, io.WriteCloser, error) {
+	cmd := exec.Command("/bin/sh", append([]string{"-c", script}, args...)...)
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if w.input, err = cmd.StdinPipe(); err != nil {
-		return err
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := cmd.Start(); err != nil {
-		return err
+		return nil, nil, err
 	}
-	w.cmd = cmd
-	return nil
+	return cmd, input, nil
 }
 
 func (w *watchdog) update() {

@@ -202,8 +202,8 @@ func TestBrowserLifetime(t *testing.T) {
 	}
 	second.close()
 	for _, p := range []*profile{first, second} {
-		if _, err := os.Stat(p.browser.dir); !p.browser.exited() || err == nil {
-			t.Errorf("the browser or its folder %s outlived its last client", p.browser.dir)
+		if _, err := os.Stat(p.browser.scratch.Dir); !p.browser.exited() || err == nil {
+			t.Errorf("the browser or its folder %s outlived its last client", p.browser.scratch.Dir)
 		}
 	}
 }

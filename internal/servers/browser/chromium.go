@@ -70,7 +70,7 @@ type chromium struct {
 	tabs    context.Context // the parent of every tab's context
 	hangUp  context.CancelFunc
 	process *proc.Process
-	dir     string
+	scratch *proc.Scratch
 	users   int // guarded by the launcher
 }
 
@@ -79,15 +79,15 @@ func startChromium(ctx context.Context, executable string) (*chromium, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "patchbay-browser-")
+	scratch, err := proc.NewScratch("patchbay-chromium-")
 	if err != nil {
 		return nil, fmt.Errorf("the browser needs a temporary folder: %w", err)
 	}
-	c := &chromium{dir: dir}
+	c := &chromium{scratch: scratch}
 	var stderr lastWrite
-	cmd := exec.Command(path, flags(dir)...)
+	cmd := exec.Command(path, flags(scratch.Dir)...)
 	// The crash reporter would otherwise write into the user's own profile.
-	cmd.Env = append(proc.Environ(), "BREAKPAD_DUMP_LOCATION="+filepath.Join(dir, "crashes"))
+	cmd.Env = append(proc.Environ(), "BREAKPAD_DUMP_LOCATION="+filepath.Join(scratch.Dir, "crashes"))
 	cmd.Stderr = &stderr
 	if err := c.start(ctx, cmd); err != nil {
 		c.stop()
@@ -164,7 +164,7 @@ func (c *chromium) stop() {
 		c.hangUp() // The browser exits when its pipes close.
 		c.process.Stop(exitGrace)
 	}
-	_ = os.RemoveAll(c.dir)
+	c.scratch.Remove()
 }
 
 // A lastWrite keeps what was last written to it, which from a program that
