@@ -4,13 +4,23 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
 // Write replaces or creates the file at path. Folders that it creates are private.
+// An error names the folder and says what to check.
 func Write(path string, data []byte, mode fs.FileMode) error {
+	err := write(path, data, mode)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok { // its path is the temporary file's
+		return fmt.Errorf("writing in %s failed: %w. Check that its disk has room and that the folder can be written", filepath.Dir(path), pathErr.Err)
+	}
+	return err
+}
+
+func write(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -118,6 +118,10 @@ func (p Path) explain(err error) error {
 		return p.explain(errSpecial)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s: %w to the account that runs Patchbay. Ask the user to change its permissions.", p, err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%s was not written: %w. Ask the user to make room on its disk.", p, err)
+	case errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%s is on a %w. Write somewhere else.", p, err)
 	case errors.Is(err, ErrFolder):
 		return fmt.Errorf("%s %w, not a file. List it to see what it holds.", p, err)
 	case errors.Is(err, errLink), errors.Is(err, errSpecial), errors.Is(err, errNotFolder):

@@ -39,7 +39,7 @@ type record struct {
 // read takes a damaged record, or one deleted from the keyring, for none, so that a new login replaces it.
 func (k *Keeper) read(name string) (r record, err error) {
 	data, err := k.vault.Get(name)
-	if err != nil && !errors.Is(err, secret.ErrNotFound) && !errors.Is(err, keyring.ErrNotFound) {
+	if err != nil && !errors.Is(err, secret.ErrNotFound) && !errors.Is(err, secret.ErrDamaged) && !errors.Is(err, keyring.ErrNotFound) {
 		// The vault's own advice is for secrets that people set.
 		return r, fmt.Errorf("the stored login was not read: %w", cmp.Or(errors.Unwrap(err), err))
 	}

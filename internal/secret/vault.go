@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zalando/go-keyring"
 
@@ -27,6 +28,9 @@ const (
 
 // ErrNotFound is wrapped by the error for a secret that was never set.
 var ErrNotFound = errors.New("there is no secret")
+
+// ErrDamaged is wrapped by the error for a secret whose file holds what [Vault.Set] cannot have written.
+var ErrDamaged = errors.New("is damaged")
 
 // A Vault holds named secrets in the OS keyring or, where there is none, in
 // files that only their owner can read. Each secret has a file of its own, so
@@ -45,11 +49,19 @@ func (v Vault) file(name, suffix string) (string, error) {
 	return filepath.Join(v.Dir, name+suffix), nil
 }
 
+// isText tells a secret from what a crash or a failing disk leaves of a file.
+func isText(value string) bool {
+	return value != "" && utf8.ValidString(value) && !strings.Contains(value, "\x00")
+}
+
 // Set stores a secret, and returns where, for people.
 func (v Vault) Set(name, value string) (where string, err error) {
 	file, err := v.file(name, inFile)
 	if err != nil {
 		return "", err
+	}
+	if !isText(value) {
+		return "", fmt.Errorf("the secret %s was not stored: it is empty or is not UTF-8 text. Encode a binary key, for instance as base64", name)
 	}
 	keep, drop, where := file, strings.TrimSuffix(file, inFile)+inKeyring, file
 	if !v.NoKeyring && keyring.Set(service, name, value) == nil {
@@ -69,6 +81,9 @@ func (v Vault) Get(name string) (string, error) {
 		return "", err
 	}
 	data, err := os.ReadFile(file)
+	if err == nil && !isText(string(data)) {
+		return "", fmt.Errorf("the secret %s %w: %s is empty or is not text. Run `patchbay secret set %[1]s`, or `patchbay secret remove %[1]s`", name, ErrDamaged, file)
+	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		return string(data), err
 	}

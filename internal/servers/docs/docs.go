@@ -80,7 +80,17 @@ type searchArgs struct {
 	Unread bool   `json:"unread,omitempty" jsonschema:"list all files that could not be read"`
 }
 
+// search makes the index again if the query meets damage in a part that no update reads.
 func (d *server) search(ctx context.Context, in searchArgs) (string, error) {
+	found, err := d.updateAndSearch(ctx, in)
+	if damaged(err) {
+		d.discardIndex()
+		return d.updateAndSearch(ctx, in)
+	}
+	return found, err
+}
+
+func (d *server) updateAndSearch(ctx context.Context, in searchArgs) (string, error) {
 	limit := patience
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)*2/3)

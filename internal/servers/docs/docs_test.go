@@ -177,6 +177,21 @@ func TestRoots(t *testing.T) {
 	l.restart().search("budget", "Error: ", "correct `roots`")
 }
 
+func TestDamageToAnyPageOfTheIndexIsMended(t *testing.T) {
+	const pageBytes = 4096
+	l := newLibrary(t)
+	l.write("a.md", "Fly economy.")
+	l.search("economy", "[1] a.md")
+	whole, err := os.ReadFile(l.indexFile())
+	l.must(err)
+	for start := 0; start < len(whole); start += pageBytes {
+		damaged := slices.Clone(whole)
+		clear(damaged[start : start+pageBytes])
+		l.must(os.WriteFile(l.indexFile(), damaged, 0o600))
+		l.search("economy", "[1] a.md")
+	}
+}
+
 func TestCacheIsMadeAgain(t *testing.T) {
 	l := office(t)
 	l.search("economy", "[1]")

@@ -33,12 +33,16 @@ func (d *server) update(ctx context.Context, p *pass) error {
 	}
 	p.change(func(s *status) { s.documents = len(found.files) })
 	if err = d.apply(ctx, found, p); damaged(err) {
-		for _, suffix := range []string{"", "-wal", "-shm"} {
-			_ = os.Remove(d.file + suffix)
-		}
+		d.discardIndex()
 		err = d.apply(ctx, found, p)
 	}
 	return d.explain(err)
+}
+
+func (d *server) discardIndex() {
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		_ = os.Remove(d.file + suffix)
+	}
 }
 
 func damaged(err error) bool {

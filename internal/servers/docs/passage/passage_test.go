@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -167,6 +168,29 @@ func TestPDF(t *testing.T) {
 		t.Error("reading went on after its context ended")
 	}
 	check(t, r, []splitCase{{"after a stop", "a.pdf", pdf(lines, "", ""), "page 1 [] 2. Hotels/Keep each receipt."}})
+}
+
+func TestLongDamagedEngineIsCompiledAgain(t *testing.T) {
+	if os.Getenv("PATCHBAY_TEST_LONG") == "" {
+		t.Skip("this takes long; .ci/long runs it")
+	}
+	cache := t.TempDir()
+	read := func() {
+		r := &Reader{CacheDir: cache}
+		defer r.Close()
+		check(t, r, []splitCase{{"one line", "a.pdf", pdf("BT /F 12 Tf 50 700 Td (Hotels) Tj ET", "", ""), "page 1 [] Hotels"}})
+	}
+	read()
+	compiled, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	if len(compiled) == 0 {
+		t.Fatal("nothing was cached")
+	}
+	for _, file := range compiled {
+		if err := os.Truncate(file, 100); err != nil {
+			t.Fatal(err)
+		}
+	}
+	read()
 }
 
 // Passages hold all of a text in order, are never too long, and start on the line that they name.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"runtime"
 	"strings"
 	"time"
@@ -34,6 +35,13 @@ var ErrEngine = errors.New("the PDF engine did not start")
 // startEngines loads PDFium, Chrome's PDF engine. It runs as WebAssembly with no
 // files and bounded memory, so a malformed document can harm nothing.
 func (r *Reader) startEngines() {
+	if r.load(); r.err != nil && r.compiled != nil { // what was compiled earlier may be damaged
+		_, _ = r.compiled.Close(context.Background()), os.RemoveAll(r.CacheDir)
+		r.load()
+	}
+}
+
+func (r *Reader) load() {
 	cache, err := wazero.NewCompilationCacheWithDir(r.CacheDir)
 	if r.err = err; err != nil {
 		return
