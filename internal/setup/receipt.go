@@ -44,6 +44,13 @@ func readReceipt(path string) (*receipt, error) {
 	return r, nil
 }
 
+func (r *receipt) save(path string) error {
+	if err := atomicfile.Write(path, rawjson.Of(r), 0o600); err != nil {
+		return fmt.Errorf("nothing was installed, because what uninstall needs could not be kept: %w", err)
+	}
+	return nil
+}
+
 // receipts returns those that can be read.
 func (p *Plan) receipts() (all []*receipt) {
 	entries, _ := os.ReadDir(p.receiptDir())
@@ -69,7 +76,7 @@ func (p *Plan) record(in Installation, moves []move) error {
 			u := d.undo()
 			u.Own = d == p.own
 			r.Undos = append(r.Undos, u)
-			p.before = func() error { return atomicfile.Write(path, rawjson.Of(r), 0o600) }
+			p.before = func() error { return r.save(path) }
 		}
 	}
 	return nil
