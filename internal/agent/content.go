@@ -4,10 +4,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/dialect"
 	"github.com/patchbay/patchbay/internal/model"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
@@ -67,16 +67,11 @@ func addBinary(m *model.Message, name, statedType, encoded string) {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	kind := http.DetectContentType(data)
 	switch {
-	case err == nil && len(encoded) <= maxImageChars && isImage(kind):
+	case err == nil && len(encoded) <= maxImageChars && dialect.TakesImage(kind):
 		m.Images = append(m.Images, model.Image{MIMEType: kind, Base64: base64.StdEncoding.EncodeToString(data)})
 	default:
 		addText(m, fmt.Sprintf("[%s left out: the model cannot take %s of %s]", name, text.Size(int64(len(data))), statedType))
 	}
-}
-
-// isImage reports whether every provider takes pictures of the given type.
-func isImage(mediaType string) bool {
-	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }
 
 func addText(m *model.Message, more string) {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/patchbay/patchbay/internal/call"
+	"github.com/patchbay/patchbay/internal/dialect"
 	"github.com/patchbay/patchbay/internal/model"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
@@ -144,7 +145,7 @@ func (t *turn) addInput(m *model.Message, input []byte) error {
 		return call.Errorf(call.Invalid, "the piped input is over %s, which no model takes. Pipe a part of it, or name the file so that the model can search it.", text.Size(MaxInput))
 	}
 	kind := http.DetectContentType(input)
-	if isImage(kind) {
+	if dialect.TakesImage(kind) {
 		if base64.StdEncoding.EncodedLen(len(input)) > maxImageChars {
 			return call.Errorf(call.Invalid, "the piped image has %s, and models take up to %s. Scale it down.", text.Size(int64(len(input))), text.Size(maxImageChars/4*3))
 		}

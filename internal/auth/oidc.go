@@ -113,16 +113,6 @@ func claim(claims rawjson.Object, name string) rawjson.Value {
 	return claims.Get(name)
 }
 
-// texts reads a string, or the strings in a list.
-func texts(v rawjson.Value) (all []string) {
-	for _, item := range append(rawjson.AsArray(v), v) {
-		if s := rawjson.Unquote(item); s != "" {
-			all = append(all, s)
-		}
-	}
-	return all
-}
-
 // date reads seconds since 1970, and gives the zero time for anything else.
 func date(v rawjson.Value) time.Time {
 	const farOff = 1 << 40
@@ -131,4 +121,9 @@ func date(v rawjson.Value) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(int64(min(seconds, farOff)), 0)
+}
+
+// texts reads a claim that is a string or a list, less what is empty or no string.
+func texts(v rawjson.Value) []string {
+	return slices.DeleteFunc(rawjson.Strings(v), func(s string) bool { return s == "" })
 }

@@ -7,6 +7,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -46,6 +48,11 @@ func (d Dialect) MaxTools() int {
 		return 512
 	}
 	return 0
+}
+
+// TakesImage reports whether every provider takes pictures of the given media type.
+func TakesImage(mediaType string) bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }
 
 // A Fault is one reason for which a provider would refuse a tool.

@@ -40,7 +40,7 @@ func (w *walk) toolName(name string) string {
 // argumentNames renames the root's properties that Anthropic refuses.
 func (w *walk) argumentNames(root rawjson.Object) (rawjson.Object, map[string]string) {
 	var renamed map[string]string
-	properties, required := root.Object("properties"), texts(root.Get("required"))
+	properties, required := root.Object("properties"), rawjson.Strings(root.Get("required"))
 	for i, p := range properties {
 		if p.Name != "" && len(p.Name) <= 64 && spelt(p.Name, "_-.") ||
 			!w.refuses(Anthropic, fmt.Sprintf("the argument name %q is not 1 to 64 letters, digits and _-.", p.Name), "Rename it") {

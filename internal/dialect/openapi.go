@@ -35,7 +35,7 @@ func openAPI(o rawjson.Object) rawjson.Object {
 	}
 	if o.Has("required") {
 		properties := o.Object("properties")
-		o = o.With("required", rawjson.Of(slices.DeleteFunc(texts(o.Get("required")), func(name string) bool { return !properties.Has(name) })))
+		o = o.With("required", rawjson.Of(slices.DeleteFunc(rawjson.Strings(o.Get("required")), func(name string) bool { return !properties.Has(name) })))
 	}
 	subset := []string{
 		"type", "title", "description", "nullable", "enum", "default", "anyOf", "properties", "required", "items",
@@ -45,7 +45,7 @@ func openAPI(o rawjson.Object) rawjson.Object {
 }
 
 func oneType(o rawjson.Object) rawjson.Object {
-	names := texts(o.Get("type"))
+	names := rawjson.Strings(o.Get("type"))
 	if i := slices.Index(names, "null"); i >= 0 && len(names) > 1 {
 		names, o = slices.Delete(names, i, i+1), o.With("nullable", rawjson.Value("true"))
 	}

@@ -58,7 +58,7 @@ func (w *walk) flatten(o rawjson.Object) rawjson.Object {
 func fold(o rawjson.Object, branches []rawjson.Object, all bool) rawjson.Object {
 	var names, choices []string
 	variants, needs := map[string][]rawjson.Value{}, map[string]int{}
-	required := texts(o.Get("required"))
+	required := rawjson.Strings(o.Get("required"))
 	for _, branch := range branches {
 		for _, p := range branch.Object("properties") {
 			if variants[p.Name] == nil {
@@ -68,7 +68,7 @@ func fold(o rawjson.Object, branches []rawjson.Object, all bool) rawjson.Object 
 				variants[p.Name] = append(variants[p.Name], p.Value)
 			}
 		}
-		wanted := slices.Compact(slices.Sorted(slices.Values(texts(branch.Get("required")))))
+		wanted := slices.Compact(slices.Sorted(slices.Values(rawjson.Strings(branch.Get("required")))))
 		for _, name := range wanted {
 			if needs[name]++; (all || needs[name] == len(branches)) && !slices.Contains(required, name) {
 				required = append(required, name)

@@ -49,7 +49,7 @@ func notText(v rawjson.Value) bool { return v.Kind() != '"' }
 
 func (w *walk) types(o rawjson.Object) rawjson.Object {
 	known := []string{"string", "number", "integer", "boolean", "array", "object", "null"}
-	names := texts(o.Get("type"))
+	names := rawjson.Strings(o.Get("type"))
 	unknown := len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) })
 	if o.Get("type") != nil && unknown &&
 		w.refuses(All, fmt.Sprintf("%s is not a JSON Schema type", o.Get("type")), "Use one of "+strings.Join(known, ", ")) {
@@ -63,7 +63,7 @@ func (w *walk) items(o rawjson.Object) rawjson.Object {
 	if o.Get("items").Kind() == '[' && w.refuses(All, "items is a list, as in older drafts", "Use prefixItems, or one schema for all items") {
 		return demote(o, "items").With("items", open)
 	}
-	if slices.Contains(texts(o.Get("type")), "array") && o.Get("items") == nil &&
+	if slices.Contains(rawjson.Strings(o.Get("type")), "array") && o.Get("items") == nil &&
 		w.refuses(OpenAI|Gemini, "an array has no items", `Say what it holds, as in "items": {"type": "string"}`) {
 		return o.With("items", open)
 	}

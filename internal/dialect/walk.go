@@ -167,15 +167,3 @@ func note(o rawjson.Object, sentence string) rawjson.Object {
 func demote(o rawjson.Object, keyword string) rawjson.Object {
 	return note(o.Without(keyword), "("+keyword+": "+rawjson.Plain(o.Get(keyword))+")")
 }
-
-// texts reads a string or a list of strings.
-func texts(v rawjson.Value) (out []string) {
-	items := rawjson.AsArray(v)
-	if v.Kind() == '"' {
-		items = []rawjson.Value{v}
-	}
-	for _, item := range items {
-		out = append(out, rawjson.Unquote(item))
-	}
-	return out
-}

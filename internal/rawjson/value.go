@@ -37,6 +37,17 @@ func Plain(v Value) string {
 	return string(v)
 }
 
+// Strings reads a string or a list of strings. Any other item of a list is "".
+func Strings(v Value) (all []string) {
+	if v.Kind() == '"' {
+		return []string{Unquote(v)}
+	}
+	for _, item := range AsArray(v) {
+		all = append(all, Unquote(item))
+	}
+	return all
+}
+
 // Array joins values into a JSON array.
 func Array(items ...Value) Value {
 	size := len("[]")

@@ -73,7 +73,7 @@ func (p parser) node(raw rawjson.Value) *node {
 
 func (p parser) fill(n *node, raw rawjson.Value) {
 	o := rawjson.AsObject(raw)
-	n.raw, n.typeNames, n.required = o, texts(o.Get("type")), texts(o.Get("required"))
+	n.raw, n.typeNames, n.required = o, rawjson.Strings(o.Get("type")), rawjson.Strings(o.Get("required"))
 	n.items, n.extra = p.node(o.Get("items")), p.node(o.Get("additionalProperties"))
 	n.properties = map[string]*node{}
 	for _, m := range o.Object("properties") {
@@ -122,17 +122,6 @@ func (p parser) ref(ref string) *node {
 	p.refs[ref] = n
 	p.fill(n, target)
 	return n
-}
-
-// texts reads a string or a list of strings.
-func texts(v rawjson.Value) (out []string) {
-	if v.Kind() == '"' {
-		return []string{rawjson.Unquote(v)}
-	}
-	for _, item := range rawjson.AsArray(v) {
-		out = append(out, rawjson.Unquote(item))
-	}
-	return out
 }
 
 // parts returns n and every schema that must hold together with it.

@@ -21,7 +21,7 @@ func adapt(raw rawjson.Value) (rawjson.Value, error) {
 		return bytes.Contains(raw, []byte(keyword))
 	})
 	return Map(raw, func(o rawjson.Object) (rawjson.Object, error) {
-		if types := texts(o.Get("type")); o.Bool("nullable") && types != nil && !slices.Contains(types, "null") {
+		if types := rawjson.Strings(o.Get("type")); o.Bool("nullable") && types != nil && !slices.Contains(types, "null") {
 			o = o.With("type", rawjson.Of(append(types, "null")))
 		}
 		if _, err := syntax.Parse(o.Text("pattern"), syntax.Perl); err != nil {

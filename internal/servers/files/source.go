@@ -10,11 +10,11 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/patchbay/patchbay/internal/confine"
+	"github.com/patchbay/patchbay/internal/dialect"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -76,7 +76,7 @@ func (src *source) imageType() string {
 		return ""
 	}
 	kind := http.DetectContentType(src.head)
-	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+	if !dialect.TakesImage(kind) {
 		return ""
 	}
 	return kind

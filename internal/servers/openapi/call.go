@@ -9,13 +9,13 @@ import (
 	"mime"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/patchbay/patchbay/internal/dialect"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/weburl"
@@ -98,7 +98,7 @@ func (e *endpoint) advice(resp *http.Response) string {
 // render makes a response's body fit for a model.
 func render(data []byte, contentType string) tool.Content {
 	kind, params, _ := mime.ParseMediaType(contentType)
-	if len(data) > 0 && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+	if len(data) > 0 && dialect.TakesImage(kind) {
 		return tool.Image(data, kind)
 	}
 	size := text.Size(int64(len(data)))
