@@ -180,10 +180,10 @@ func (d *Desk) allowAlways(tool string, asker *config.Rule) error {
 		rule.When, rule.Users, rule.Groups = asker.When, asker.Users, asker.Groups
 	}
 	return edit.InsertRule(d.Config.File, rule, func(rules []config.Rule) int {
-		if i := slices.IndexFunc(rules, func(r config.Rule) bool {
-			return asker != nil && r.Action == policy.Confirm && slices.Equal(r.Tools, asker.Tools) && fmt.Sprint(r.When) == fmt.Sprint(asker.When)
-		}); i >= 0 {
-			return i
+		if asker != nil {
+			if i := edit.IndexRule(rules, *asker); i >= 0 {
+				return i
+			}
 		}
 		return len(rules)
 	})
