@@ -11,8 +11,8 @@ import (
 	"github.com/patchbay/patchbay/tool"
 )
 
-// MetricsGroup is the group whose members may read a team's metrics.
-const MetricsGroup = "metrics"
+// metricsGroup is the group whose members may read a team's metrics.
+const metricsGroup = "metrics"
 
 // A Gate decides on HTTP requests. The zero Gate lets in all that come from this machine.
 type Gate struct {
@@ -42,15 +42,6 @@ func (f *Refusal) Write(w http.ResponseWriter) {
 
 func forbidden(message string) *Refusal {
 	return &Refusal{Status: http.StatusForbidden, message: message}
-}
-
-// Admit is [Gate.Check] that answers a request which it does not let in.
-func (g *Gate) Admit(w http.ResponseWriter, r *http.Request) (who tool.Identity, admitted bool) {
-	who, refusal := g.Check(r)
-	if refusal != nil {
-		refusal.Write(w)
-	}
-	return who, refusal == nil
 }
 
 // Check says who makes a request, or why it is refused.
@@ -103,8 +94,8 @@ func (g *Gate) CheckMetrics(r *http.Request) *Refusal {
 		return refusal
 	}
 	who, refusal := g.Check(r)
-	if refusal == nil && who.User != "" && !slices.Contains(who.Groups, MetricsGroup) {
-		return forbidden("Metrics are for the group " + MetricsGroup + ". Use a token from `patchbay token create prometheus --group " + MetricsGroup + "`.")
+	if refusal == nil && who.User != "" && !slices.Contains(who.Groups, metricsGroup) {
+		return forbidden("Metrics are for the group " + metricsGroup + ". Use a token from `patchbay token create prometheus --group " + metricsGroup + "`.")
 	}
 	return refusal
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/patchbay/patchbay/internal/atomicfile"
 	"github.com/patchbay/patchbay/internal/rawjson"
@@ -39,9 +38,6 @@ func addHistory(file, message string) error {
 	var data []byte
 	for _, m := range append(messages[max(len(messages)-maxHistory+1, 0):], message) {
 		data = append(append(data, rawjson.Quote(m)...), '\n')
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
 	}
 	return atomicfile.Write(file, data, 0o600)
 }

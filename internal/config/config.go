@@ -8,8 +8,8 @@ import (
 
 // Defaults for what a config leaves out.
 const (
-	DefaultPageChars      = 24000
-	DefaultMaxTools       = 60
+	defaultPageChars      = 24000
+	defaultMaxTools       = 60
 	DefaultStartupTimeout = 30 * time.Second
 	DefaultToolTimeout    = 5 * time.Minute
 )
@@ -91,9 +91,9 @@ type Record struct {
 
 func defaults() *Config {
 	return &Config{
-		PageChars:    DefaultPageChars,
-		MaxTools:     DefaultMaxTools,
-		MaxProcesses: DefaultMaxProcesses,
+		PageChars:    defaultPageChars,
+		MaxTools:     defaultMaxTools,
+		MaxProcesses: defaultMaxProcesses,
 		Record:       Record{KeepDays: 30, KeepCalls: 1_000_000},
 	}
 }

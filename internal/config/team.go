@@ -9,8 +9,8 @@ import (
 	"github.com/patchbay/patchbay/internal/weburl"
 )
 
-// DefaultMaxProcesses is how many child servers may run at once.
-const DefaultMaxProcesses = 256
+// defaultMaxProcesses is how many child servers may run at once.
+const defaultMaxProcesses = 256
 
 // Team says how serve --http is reached from other machines.
 type Team struct {

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -51,11 +50,8 @@ func tooBroad(p *patient) *Finding {
 	if line := strings.ToLower(p.commandLine()); strings.Contains(line, "filesystem") || strings.Contains(line, "file-system") {
 		folders = p.server.Args
 	}
-	home, _ := os.UserHomeDir()
 	i := slices.IndexFunc(folders, func(folder string) bool {
-		if folder == "~" || folder == "~/" { // file servers expand that themselves
-			folder = home
-		}
+		folder = config.ExpandHome(folder) // file servers do that themselves
 		return filepath.IsAbs(folder) && config.TooBroad(filepath.Clean(folder))
 	})
 	if i < 0 {

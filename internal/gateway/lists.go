@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// DefaultPatience is how long a list waits for servers that are not cached.
-	DefaultPatience = 3 * time.Second
+	// defaultPatience is how long a list waits for servers that are not cached.
+	defaultPatience = 3 * time.Second
 	// relistAfter is how long a server that could not be listed is left alone, unless it is called.
 	relistAfter = 30 * time.Second
 )
@@ -34,7 +34,7 @@ func (g *Gateway) Catalog(ctx context.Context, caller *call.Caller) *catalog.Cat
 }
 
 func (s *state) listed(ctx context.Context, caller *call.Caller) *shelf {
-	s.awaitListings(ctx, caller, cmp.Or(caller.Patience, DefaultPatience))
+	s.awaitListings(ctx, caller, cmp.Or(caller.Patience, defaultPatience))
 	return s.shelf(caller)
 }
 

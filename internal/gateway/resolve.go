@@ -96,7 +96,7 @@ func (s *state) lookFurther(ctx context.Context, req *call.Request) (*catalog.Ca
 	})
 	failed := s.refresh(ctx, caller, owners)
 	if len(owners) == 0 {
-		s.awaitListings(ctx, caller, DefaultPatience)
+		s.awaitListings(ctx, caller, defaultPatience)
 	}
 	c := s.catalog(caller)
 	if t := c.Find(subject, req.Name); t != nil {

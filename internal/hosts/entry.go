@@ -48,7 +48,7 @@ func (h *Host) Entries(doc *config.Document) ([]*Entry, error) {
 			entries = append(entries, e)
 		}
 	}
-	read(members, h.ProjectOf(doc.File), h.Dialect.Table)
+	read(members, h.projectOf(doc.File), h.Dialect.Table)
 	for _, project := range doc.Tree.Object("projects") {
 		read(rawjson.AsObject(project.Value).Object(h.Dialect.Table), project.Name, "projects", project.Name, h.Dialect.Table)
 	}

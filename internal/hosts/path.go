@@ -55,9 +55,9 @@ func Installed() []*Host {
 	return found
 }
 
-// ProjectOf returns the project whose config file is, or "". A user's own config
+// projectOf returns the project whose config file is, or "". A user's own config
 // often has the same name, so the folder must be the working one or a repository.
-func (h *Host) ProjectOf(file string) string {
+func (h *Host) projectOf(file string) string {
 	file, _ = filepath.Abs(file)
 	root, ok := strings.CutSuffix(file, string(filepath.Separator)+filepath.FromSlash(h.Project))
 	if !ok || file == h.Config.Find() || config.TooBroad(root) {
@@ -77,5 +77,5 @@ func (h *Host) InstructionsFor(file string) string {
 	if own == "" || file == h.Config.Find() {
 		return own
 	}
-	return filepath.Join(cmp.Or(h.ProjectOf(file), filepath.Dir(file)), filepath.Base(own))
+	return filepath.Join(cmp.Or(h.projectOf(file), filepath.Dir(file)), filepath.Base(own))
 }

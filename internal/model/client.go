@@ -104,15 +104,15 @@ func (c *Client) Respond(ctx context.Context, req Request, emit func(Delta)) (*R
 			}
 		default:
 			if fault.Kind == UnknownModel {
-				fault.Available, _ = c.Models(ctx) // the fault stands without them
+				fault.Available, _ = c.models(ctx) // the fault stands without them
 			}
 			return nil, fault
 		}
 	}
 }
 
-// Models returns the sorted names of the models that the endpoint serves.
-func (c *Client) Models(ctx context.Context) ([]string, error) {
+// models returns the sorted names of the models that the endpoint serves.
+func (c *Client) models(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	resp, err := c.send(ctx, exchange{path: "models"})

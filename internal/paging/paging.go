@@ -18,8 +18,8 @@ import (
 	"github.com/patchbay/patchbay/internal/text"
 )
 
-// Lifetime is how long a paged result is kept, unless newer ones need its room.
-const Lifetime = time.Hour
+// lifetime is how long a paged result is kept, unless newer ones need its room.
+const lifetime = time.Hour
 
 // footerBytes is the room that a page leaves under a host's cut-off, for its footer and the host's own words.
 const footerBytes = 600

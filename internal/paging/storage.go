@@ -27,7 +27,7 @@ func (p *Pager) save(ctx context.Context, ref, user, whole string, total, pageCh
 		for start, rest := 0, whole; rest != ""; {
 			chunk := text.HeadBytes(rest, chunkBytes)
 			if _, err := p.Store.Exec(ctx, `INSERT INTO pages (ref, start, who, total, page_chars, expires, size, chunk) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-				ref, start, user, total, pageChars, now.Add(Lifetime).UnixMicro(), len(chunk), []byte(chunk)); err != nil {
+				ref, start, user, total, pageChars, now.Add(lifetime).UnixMicro(), len(chunk), []byte(chunk)); err != nil {
 				return err
 			}
 			start, rest = start+utf8.RuneCountInString(chunk), rest[len(chunk):]

@@ -116,8 +116,3 @@ func (s *Schema) FromText(name, value string) rawjson.Value {
 
 // Properties returns the names of the declared arguments, in order.
 func (s *Schema) Properties() []string { return s.root.names() }
-
-// IsList reports whether the named argument is an array.
-func (s *Schema) IsList(name string) bool {
-	return slices.Contains(s.root.property(name).types(), "array")
-}

@@ -13,7 +13,7 @@ const maxBacklog = 4 * MaxMessage
 // The ways in which an [Outbox] ends, besides an error from its writer.
 var (
 	ErrClosed  = errors.New("the connection is closed")
-	ErrBacklog = errors.New("the other side has stopped reading its messages")
+	errBacklog = errors.New("the other side has stopped reading its messages")
 )
 
 // An Outbox writes messages as lines without making their senders wait. What
@@ -80,7 +80,7 @@ func (o *Outbox) queue(size int, add func([]byte) []byte) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err == nil && len(o.pending) > maxBacklog {
-		o.pending, o.err = nil, ErrBacklog
+		o.pending, o.err = nil, errBacklog
 	}
 	if o.err == nil {
 		o.pending = append(add(slices.Grow(o.pending, size)), '\n')
