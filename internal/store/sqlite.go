@@ -39,8 +39,9 @@ func (s sqlite) open() (*sql.DB, error) {
 	if err := createPrivate(file); err != nil {
 		return nil, err
 	}
-	// modeof gives the journal files the database's mode.
-	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(file), RawQuery: "_txlock=immediate&modeof=" + url.PathEscape(file)}
+	// modeof gives the journal files the database's mode. SQLite does not read + as a space.
+	modeOf := strings.ReplaceAll(url.QueryEscape(file), "+", "%20")
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(file), RawQuery: "_txlock=immediate&modeof=" + modeOf}
 	db, err := driver.Open(name.String(), configure)
 	if err != nil {
 		return nil, err
