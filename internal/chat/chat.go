@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/patchbay/patchbay/internal/agent"
+	"github.com/patchbay/patchbay/internal/call"
 	"github.com/patchbay/patchbay/internal/conversation"
 	"github.com/patchbay/patchbay/internal/lineedit"
 	"github.com/patchbay/patchbay/internal/model"
@@ -46,7 +47,11 @@ func (c *Chat) Play(ctx context.Context, in io.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, agent.MaxInput)
 	for {
-		if more, err := await(ctx, func() (bool, error) { return lines.Scan(), lines.Err() }); !more {
+		more, err := await(ctx, func() (bool, error) { return lines.Scan(), lines.Err() })
+		if errors.Is(err, bufio.ErrTooLong) {
+			return call.Errorf(call.Invalid, "a line of the input is over %s, which no model takes. Send a part of it, or name the file so that the model can search it.", text.Size(agent.MaxInput))
+		}
+		if !more {
 			return err
 		}
 		if err := c.take(ctx, strings.TrimPrefix(lines.Text(), "\uFEFF")); errors.Is(err, errExit) {
