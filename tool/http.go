@@ -23,7 +23,11 @@ const (
 )
 
 func (b *bridge) serveHTTP(ctx context.Context, addr string) error {
-	listener, err := net.Listen("tcp", onLoopbackByDefault(addr))
+	addr, err := b.server.listenAddress(addr)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("cannot serve on %s: %w. Give a free address, such as :8080", addr, err)
 	}
@@ -33,12 +37,17 @@ func (b *bridge) serveHTTP(ctx context.Context, addr string) error {
 	return server.Serve(listener)
 }
 
-func onLoopbackByDefault(addr string) string {
+// listenAddress puts addr on loopback if it has no host, and refuses to open the server to others by accident.
+func (s *Server) listenAddress(addr string) (string, error) {
 	host, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		port = addr
 	}
-	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+	addr = net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+	if !weburl.IsLoopback(addr) && s.Authenticate == nil && !s.Public {
+		return "", fmt.Errorf("cannot serve on %s: other machines could call every tool. Set the server's Authenticate, or Public if that is meant, or give only a port", addr)
+	}
+	return addr, nil
 }
 
 func (b *bridge) handler() http.Handler {

@@ -31,6 +31,9 @@ type Server struct {
 	// Authenticate, if not nil, makes HTTP clients give a bearer token, and says
 	// whose it is. Handlers learn that from [Caller]. An error refuses the request.
 	Authenticate func(ctx context.Context, token string) (Identity, error)
+	// Public lets [Server.Run] listen beyond loopback without Authenticate, so
+	// that whoever reaches the address can call every tool.
+	Public bool
 
 	name, instructions string
 	tools              []*entry
