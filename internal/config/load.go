@@ -79,10 +79,21 @@ func (src Source) LoadText(data []byte) (*Config, error) {
 }
 
 func (src Source) resolveEmbeddings(e *Embeddings) error {
-	if e != nil && e.Name == "" {
-		return errors.New(`it names no model. Add one, as in name = "bge-m3"`)
+	if err := src.expand(e); err != nil {
+		return err
 	}
-	return src.expand(e)
+	return e.Check()
+}
+
+// Check says what e lacks. It has no default address, because all that is embedded is sent there. e may be nil.
+func (e *Embeddings) Check() error {
+	switch {
+	case e != nil && e.Name == "":
+		return errors.New(`it names no model. Add one, as in name = "bge-m3"`)
+	case e != nil && e.BaseURL == "":
+		return errors.New(`it has no address. Add one, as in base_url = "http://localhost:11434/v1", or "https://api.openai.com/v1" for OpenAI`)
+	}
+	return nil
 }
 
 // leadsBack reports whether starting s would have Patchbay start itself.

@@ -32,9 +32,9 @@ type Client struct {
 	model, url, key string
 }
 
-// New returns a client of the endpoint, which is OpenAI's if it has no base URL.
+// New returns a client of the endpoint.
 func New(endpoint *config.Embeddings) *Client {
-	base := strings.TrimRight(cmp.Or(endpoint.BaseURL, "https://api.openai.com/v1"), "/")
+	base := strings.TrimRight(endpoint.BaseURL, "/")
 	return &Client{model: endpoint.Name, url: strings.TrimSuffix(base, "/embeddings") + "/embeddings", key: endpoint.APIKey}
 }
 
