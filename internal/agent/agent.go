@@ -79,9 +79,10 @@ func (a *Agent) Conversation() *conversation.Conversation {
 // A turn is the work on one question.
 type turn struct {
 	*Agent
-	tools    *toolset
-	step     int
-	failures map[string]int // how often each call has failed in the same way
+	tools     *toolset
+	step      int
+	failures  map[string]int // how often each call has failed in the same way
+	toldOfCut bool
 
 	interrupted atomic.Bool // the user answered a form with Ctrl-C
 
@@ -216,6 +217,7 @@ func (t *turn) respond(ctx context.Context) (*model.Reply, error) {
 		entry.Message, entry.Usage = reply.Message, reply.Usage
 		t.add(entry)
 		t.spend(req, reply)
+		t.noticeCut(req, reply.Usage)
 		t.show(Event{
 			Type: Reply, Step: t.step, Name: entry.Name, Text: reply.Text, Calls: len(reply.Calls),
 			Stop: reply.Stop, Usage: reply.Usage, Duration: entry.Duration,

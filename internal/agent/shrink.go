@@ -18,6 +18,8 @@ const (
 	minShrinkable = 300
 	// referencePageChars is small, as a reference is read into a context that has been full.
 	referencePageChars = 4000
+	// smallestContext is Ollama's default, in tokens.
+	smallestContext = 4096
 )
 
 func estimate(req model.Request) int {
@@ -44,6 +46,20 @@ func estimateMessage(m model.Message) int {
 func (t *turn) overflows(req model.Request) bool {
 	size := t.Limits.ContextTokens
 	return size > 0 && estimate(req) > size*4/5
+}
+
+// noticeCut tells the user if the endpoint read far less than req holds. Ollama
+// cuts a prompt that is longer than its context, and only this count shows it.
+func (t *turn) noticeCut(req model.Request, used model.Usage) {
+	sent := estimate(req)
+	for _, m := range req.Messages {
+		sent -= len(m.Images) * tokensPerImage // an image may cost next to nothing
+	}
+	if !t.toldOfCut && used.Input > 0 && sent > smallestContext && used.Input < sent*2/5 {
+		t.toldOfCut = true
+		t.notify("the model read only %d of about %d tokens, so its server seems to have cut the prompt. "+
+			"Give it a larger context (OLLAMA_CONTEXT_LENGTH for Ollama), and set context_tokens under [model] to that size", used.Input, sent)
+	}
 }
 
 // shrink replaces the older half of the tool results, by size, with references,

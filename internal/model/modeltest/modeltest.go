@@ -15,6 +15,7 @@
 //	echo            say what was added since the model's last reply
 //	call NAME JSON
 //	truncate        stop for want of tokens, half way through the last call
+//	clip            count only 2,050 tokens of the prompt, as Ollama does when it has cut one
 //	fail KIND       rate, long-rate, quota, overloaded, context: an HTTP error
 //	                cut, error, hang: the stream breaks, fails or stalls
 //	                whole: the reply is one JSON document
@@ -231,6 +232,9 @@ func (s *Server) admit(a api, body []byte) (*Request, reply, *refusal) {
 
 	next := reply{step: s.steps[0], reasoning: a.reasoning(req), tokens: len(body) / 4}
 	s.steps, s.requests = s.steps[1:], append(s.requests, req)
+	if next.clipped {
+		next.tokens = 2050
+	}
 	if next.echo {
 		next.text, _ = req.news()
 	}

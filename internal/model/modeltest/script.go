@@ -9,12 +9,13 @@ import (
 
 // A step is one request that the script expects, and the reply to it.
 type step struct {
-	checks []directive
-	text   string
-	echo   bool
-	calls  []call
-	fail   string
-	cutoff bool
+	checks  []directive
+	text    string
+	echo    bool
+	calls   []call
+	fail    string
+	cutoff  bool
+	clipped bool
 }
 
 type directive struct{ verb, rest string }
@@ -48,6 +49,8 @@ func parse(script string) ([]step, error) {
 			s.calls = append(s.calls, call{name: name, arguments: arguments})
 		case "truncate":
 			s.cutoff = true
+		case "clip":
+			s.clipped = true
 		case "fail":
 			s.fail = rest
 		default:
