@@ -318,3 +318,34 @@ func TestEachUserHasTheirOwnLogin(t *testing.T) {
 	matches(t, bob.call("t_whoami", `{}`), "Run `patchbay login t --user bob`")
 	matches(t, s.run("call", "t_whoami"), `^ann `)
 }
+
+func TestLoginsEndWithTheirServer(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t)
+	s := p.site(t, "")
+	s.mustLogin()
+	s.mustLogin("--user", "bob")
+	matches(t, s.run("remove", "t", "--dry-run"), `2 logins to t would be deleted`)
+	s.run("add", "t", "--replace", "--url", p.URL+"/mcp", "description=Tickets")
+	matches(t, s.run("call", "t_whoami"), `^ann `)
+
+	matches(t, s.run("remove", "t"), `Deleted 2 logins to t`)
+	matches(t, s.run("add", "t", "--url", p.URL+"/mcp"), `needs a login`)
+	s.mustLogin()
+	matches(t, s.run("add", "t", "--replace", "--builtin", "system"), `Deleted 1 login to t`)
+
+	var tokens []string
+	p.set(func() {
+		if tokens = p.issued; len(tokens) != 6 {
+			t.Errorf("three logins got %d tokens", len(tokens))
+		}
+		for _, token := range tokens {
+			if p.access[token] != nil || p.refresh[token] != nil {
+				t.Error("a token was not revoked")
+			}
+		}
+	})
+	for _, token := range tokens {
+		s.assertNotStored(token)
+	}
+}

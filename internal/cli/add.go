@@ -91,6 +91,11 @@ func (o *addOptions) server(args, command []string) (*config.Server, error) {
 	if s, err = config.ParseServer(args[0], withPairs(s.Entry(), pairs, schema.Compile(config.ServerSchema()))); err != nil {
 		return nil, withCode(exitUsage, err)
 	}
+	for _, root := range s.Roots {
+		if dir, _ := filepath.Abs(root); !filepath.IsAbs(root) && config.TooBroad(dir) {
+			return nil, usagef("roots=%s is all of %s, which is too broad to serve unless it is named. Run this in a project's folder, or write roots=%[2]s if you mean it.", root, dir)
+		}
+	}
 	anchor(s)
 	return s, nil
 }

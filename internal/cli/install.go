@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,9 @@ func (a *app) installCommand() *cobra.Command {
 			if in.Program, err = ownPath(); err != nil {
 				return err
 			}
+			if builtByGoRun(in.Program) {
+				return usagef("this program was built by `go run`, and Go will delete it, so %s could not start it later. Run `go install ./cmd/patchbay`, and then `patchbay install %s`.", in.Host.Title, args[0])
+			}
 			return o.carryOut(cmd.Context(), func(p *setup.Plan) error { return p.Install(cmd.Context(), in) })
 		},
 	}
@@ -47,4 +51,9 @@ func ownPath() (string, error) {
 		return filepath.Abs(path)
 	}
 	return os.Executable()
+}
+
+// builtByGoRun reports whether program is in Go's temporary folder or its build cache.
+func builtByGoRun(program string) bool {
+	return regexp.MustCompile(`[/\\](go-build\d+|[0-9a-f]{64}-d)[/\\]`).MatchString(program)
 }

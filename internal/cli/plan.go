@@ -68,7 +68,7 @@ func (o *planOptions) showResult(result *setup.Result) error {
 		case change.Deleted:
 			lines = append(lines, "Deleted "+change.File+", which install had made.")
 		case change.Backup != "":
-			lines = append(lines, "Changed "+change.File+" (backup: "+filepath.Base(change.Backup)+").")
+			lines = append(lines, "Changed "+change.File+" (backup: "+change.Backup+").")
 		default:
 			lines = append(lines, "Created "+change.File+".")
 		}

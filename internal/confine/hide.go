@@ -13,7 +13,7 @@ const credentials = `
 	.ssh .gnupg .aws .azure .kube .password-store .config/gcloud .config/gh .docker/config.json
 	id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.pub *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx
 	.netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd .vault-token .git-credentials .git/config
-	credentials.json .credentials.json credentials.toml .codex/auth.json *.tfstate *.tfstate.backup`
+	credentials.json .credentials.json credentials.toml .codex/auth.json *.tfstate *.tfstate.backup *.patchbay.bak`
 
 // A veil knows what is out of reach inside the roots.
 type veil struct {

@@ -20,7 +20,7 @@ import (
 	"github.com/patchbay/patchbay/internal/text"
 )
 
-// BackupSuffix ends the name of the copy that [File.Save] leaves beside a file.
+// BackupSuffix ends the name of the copy that [File.Save] leaves beside a file, unless told otherwise.
 const BackupSuffix = ".patchbay.bak"
 
 // A File is a text file being edited in memory.
@@ -28,6 +28,8 @@ type File struct {
 	Path string
 	// Text is the content in UTF-8, without a byte order mark.
 	Text string
+	// Backup is where saving keeps the version before.
+	Backup string
 
 	stored   []byte // nil if the file does not exist
 	original string
@@ -37,13 +39,13 @@ type File struct {
 func Open(path string) (*File, error) {
 	stored, err := config.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &File{Path: path}, nil
+		return &File{Path: path, Backup: path + BackupSuffix}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	decoded, err := text.Decode(stored)
-	return &File{Path: path, Text: string(decoded), stored: stored, original: string(decoded)}, err
+	return &File{Path: path, Text: string(decoded), Backup: path + BackupSuffix, stored: stored, original: string(decoded)}, err
 }
 
 // Exists reports whether the file was there when it was opened.
@@ -74,7 +76,7 @@ func (f *File) Save() error {
 	target, mode := followLinks(f.Path), fs.FileMode(0o600)
 	if info, err := os.Stat(target); err == nil {
 		mode = info.Mode().Perm()
-		if err := atomicfile.Write(f.Path+BackupSuffix, f.stored, 0o600); err != nil {
+		if err := atomicfile.Write(f.Backup, f.stored, 0o600); err != nil {
 			return fmt.Errorf("%s was left alone, because no backup could be made: %w", f.Path, err)
 		}
 	}

@@ -54,10 +54,30 @@ func (k *Keeper) Login(server *config.Server, user string) *Login {
 			return nil
 		}
 	}
-	// With the URL in the name, an edit of the config cannot send a token elsewhere.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", server.Name, server.URL, user))
+	sum := sha256.Sum256([]byte(user))
+	return k.login(server, user, fmt.Sprintf("%s%x", namePrefix(server), sum[:16]))
+}
+
+// Stored returns the logins that any user has made to a server, in order to end them.
+func (k *Keeper) Stored(server *config.Server) (logins []*Login) {
+	for _, name := range k.vault.Names() {
+		if strings.HasPrefix(name, namePrefix(server)) {
+			logins = append(logins, k.login(server, "", name))
+		}
+	}
+	return logins
+}
+
+// namePrefix starts the name of each login to a server. With the URL in it, an
+// edit of the config cannot send a token elsewhere.
+func namePrefix(server *config.Server) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", server.Name, server.URL))
+	return fmt.Sprintf("login-%x-", sum[:16])
+}
+
+func (k *Keeper) login(server *config.Server, user, name string) *Login {
 	return &Login{
-		keeper: k, server: server, user: user, name: fmt.Sprintf("login-%x", sum[:16]),
+		keeper: k, server: server, user: user, name: name,
 		http: &http.Client{Transport: guard{server.URL}, CheckRedirect: onlyReads, Timeout: requestTimeout},
 		turn: make(chan struct{}, 1),
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/patchbay/patchbay/internal/call"
@@ -93,6 +94,10 @@ func (p *Plan) open(path string) (*draft, error) {
 	file, err := edit.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	if path != p.opts.Source.File {
+		// Beside a host's config, a copy would leave the tokens that were moved for git or a model to find.
+		file.Backup = filepath.Join(p.opts.Home.State, "backups", digest(path)[:8]+"-"+filepath.Base(path))
 	}
 	d := &draft{File: file}
 	p.drafts = append(p.drafts, d)
@@ -186,7 +191,7 @@ func (p *Plan) describe() {
 		if d.Changed() {
 			change := Change{File: d.Path, Deleted: d.doomed, Diff: clean(d.Diff())}
 			if d.Exists() && !d.doomed {
-				change.Backup = d.Path + edit.BackupSuffix
+				change.Backup = d.Backup
 			}
 			p.result.Changes = append(p.result.Changes, change)
 		}

@@ -82,6 +82,9 @@ func (p *Plan) Add(ctx context.Context, s *config.Server, replace bool) error {
 		if err := p.put(s); err != nil {
 			return err
 		}
+		if old != nil && p.resolved(old).URL != p.resolved(s).URL {
+			p.endLogins(ctx, old)
+		}
 	}
 	answers, err := p.ask(ctx, s.Name)
 	if err != nil {
@@ -101,8 +104,8 @@ func (p *Plan) Add(ctx context.Context, s *config.Server, replace bool) error {
 	return nil
 }
 
-// Remove takes a server out of Patchbay's config.
-func (p *Plan) Remove(name string) error {
+// Remove takes a server out of Patchbay's config, and ends the logins to it.
+func (p *Plan) Remove(ctx context.Context, name string) error {
 	cfg, err := p.parse()
 	if err != nil {
 		return err
@@ -121,6 +124,7 @@ func (p *Plan) Remove(name string) error {
 		return err
 	}
 	p.report(Outcome{Name: name, Status: Removed})
+	p.endLogins(ctx, servers[name])
 	for _, secret := range p.opts.Vault.Names() {
 		if refersTo(p.own.Original(), secret) && !refersTo(p.own.Text, secret) {
 			p.note("The secret %[1]s is no longer used here. `patchbay secret remove %[1]s` deletes it.", secret)
