@@ -14,24 +14,51 @@ import (
 	"github.com/patchbay/patchbay/internal/testpeer"
 )
 
+// typed returns the commands in a page's sh and console blocks, and the output that the console blocks show.
+func typed(t *testing.T, page string) (script, shown string) {
+	data, err := os.ReadFile("../" + page)
+	check(t, err)
+	for _, block := range regexp.MustCompile("(?ms)^```(sh|console)\n(.*?)^```").FindAllStringSubmatch(string(data), -1) {
+		for line := range strings.Lines(block[2]) {
+			if command, prompted := strings.CutPrefix(line, "$ "); prompted || block[1] == "sh" {
+				script += command
+			} else {
+				shown += line
+			}
+		}
+	}
+	return strings.NewReplacer("go run ./cmd/patchbay", "patchbay", "go test", ": go test").Replace(script), shown
+}
+
 // A newcomer types the commands of these pages into a shell, in a clean home.
 func TestTheFirstPagesWorkAsWritten(t *testing.T) {
 	t.Parallel()
 	shell := testpeer.Program(t, "sh")
-	for _, page := range []string{"README.md", "README.zh-CN.md", "docs/gateway.md", "docs/guards.md"} {
-		data, err := os.ReadFile("../" + page)
-		check(t, err)
-		script := "set -ex\n"
-		for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(string(data), -1) {
-			script += strings.NewReplacer("go run ./cmd/patchbay", "patchbay", "go test", ": go test").Replace(block[1])
-		}
-		project := newSite(t, "")
-		project.write("README.md", "Hello.")
-		cmd := exec.Command(shell, "-c", script)
-		cmd.Dir, cmd.Env = project.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GORACE=" + raceOptions}
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(script, "patchbay") {
-			t.Errorf("%s: %v\n%s", page, err, out)
-		}
+	for _, c := range []struct{ page, peer, before string }{
+		{page: "README.md"},
+		{page: "docs/getting-started.md", peer: "mcp-server-everything"},
+		{page: "docs/gateway.md"},
+		{page: "docs/guards.md"},
+		{page: "docs/sql.md", before: `mkdir ~/data; touch ~/data/shop.db; patchbay add seed --builtin sql dsn=~/data/shop.db write=true
+			patchbay call seed_execute --yes sql="CREATE TABLE customers (id, name); INSERT INTO customers VALUES (1, 'Ada'), (2, NULL), (3, 'Bo')"`},
+		{page: "docs/document-search.md", before: `mkdir -p ~/handbook/hr
+			printf '# Travel policy\n\nBook early.\n\n## Hotels\n\nThe limit is 600 yuan a night. Keep each receipt.\n' > ~/handbook/hr/travel.md`},
+	} {
+		t.Run(c.page, func(t *testing.T) {
+			t.Parallel()
+			if c.peer != "" {
+				testpeer.Program(t, c.peer)
+			}
+			script, shown := typed(t, c.page)
+			matches(t, script, "patchbay")
+			project := newSite(t, "")
+			project.write("README.md", "Hello.")
+			cmd := exec.Command(shell, "-exc", c.before+"\n"+script)
+			cmd.Dir, cmd.Env = project.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GORACE=" + raceOptions}
+			if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), shown) {
+				t.Errorf("it ended with %v, and should show %q:\n%s", err, shown, out)
+			}
+		})
 	}
 }
 

@@ -101,3 +101,15 @@ func TestTheManualsLinksLead(t *testing.T) {
 		}
 	}
 }
+
+func TestBothReadmesHaveTheSameCommandsAndLinks(t *testing.T) {
+	pages, facts := manual(t), regexp.MustCompile("(?m)^(?:go|patchbay) [^#\n]*|`[^`\n]+`|\\]\\([^R][^)]*\\)")
+	factsOf := func(name string) []string {
+		untranslated := regexp.MustCompile(`"[^"\n]*"`).ReplaceAllString(pages[filepath.Join("..", "..", name)], "")
+		return facts.FindAllString(untranslated, -1)
+	}
+	english, chinese := factsOf("README.md"), factsOf("README.zh-CN.md")
+	if len(english) == 0 || !slices.Equal(english, chinese) {
+		t.Errorf("README.md has\n%q\nand README.zh-CN.md has\n%q", english, chinese)
+	}
+}
