@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/build"
 	"path/filepath"
-	"slices"
 	"time"
 )
 
@@ -67,7 +66,6 @@ func command(env []string, words ...string) runner {
 			}
 			times = append(times, time.Since(start))
 		}
-		slices.Sort(times)
-		return sample{P50: float64(times[len(times)/2].Microseconds())}, nil
+		return sample{P50: float64(median(times).Microseconds())}, nil
 	}
 }

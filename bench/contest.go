@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 )
 
@@ -78,8 +77,7 @@ func (m metric) median(samples []sample) float64 {
 	for i, s := range samples {
 		values[i] = m.of(s)
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return median(values)
 }
 
 // figure keeps three digits.

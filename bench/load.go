@@ -72,14 +72,21 @@ func (b *bench) stdio(t target, l load) runner {
 
 func (b *bench) http(t target, l load) runner {
 	return func() (sample, error) {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		port, err := freePort()
 		if err != nil {
 			return sample{}, err
 		}
-		_, port, _ := net.SplitHostPort(listener.Addr().String())
-		_ = listener.Close()
 		return b.drive(t, l, port)
 	}
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port, listener.Close()
 }
 
 func (b *bench) drive(t target, l load, port string) (s sample, err error) {
@@ -109,9 +116,13 @@ func (b *bench) drive(t target, l load, port string) (s sample, err error) {
 func output(command, env []string) ([]byte, error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Env = append(os.Environ(), env...)
+	return outputOf(cmd)
+}
+
+func outputOf(cmd *exec.Cmd) ([]byte, error) {
 	out, err := cmd.Output()
 	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // Output does not wrap it.
-		err = fmt.Errorf("%q: %w\n%s%s", command, err, out, exit.Stderr)
+		err = fmt.Errorf("%q: %w\n%s%s", cmd.Args, err, out, exit.Stderr)
 	}
 	return out, err
 }

@@ -27,7 +27,7 @@ func main() {
 	b := new(bench)
 	flag.StringVar(&b.peers, "peers", "", "the folder of mcpload and the peers")
 	flag.StringVar(&b.patchbay, "patchbay", "", "time this binary, in place of building one")
-	only := flag.String("only", "", "run only the cases whose name matches; the tables of all tools and commands are called sweep")
+	only := flag.String("only", "", "run only the cases whose name matches; a tool or command is named as in \"sweep files_read\"")
 	rounds := flag.Int("rounds", 5, "how often each contestant runs")
 	flag.Parse()
 	if err := b.run(*only, *rounds); err != nil {
@@ -62,10 +62,7 @@ func (b *bench) run(only string, rounds int) (err error) {
 			}
 		}
 	}
-	if wanted.MatchString("sweep") {
-		return b.sweep()
-	}
-	return nil
+	return b.sweep(wanted)
 }
 
 func (b *bench) peer(path ...string) string {

@@ -90,3 +90,20 @@ func repositories() []*repository {
 	tools.issues[0].Title = "Crash in a tool"
 	return []*repository{app, secret, tools}
 }
+
+// AddRepository adds a repository with size open issues, open pull requests and files. Its first issue has
+// as many comments, its last pull request as many changed files, and README.md ten times as many lines.
+func (a *API) AddRepository(name string, size int) {
+	repo := &repository{name: name, files: map[string]string{"README.md": strings.Repeat("a line of the manual\n", 10*size)}}
+	repo.fill(size, size)
+	first, last := repo.issues[0], repo.issues[2*size-1]
+	for n := range size {
+		path := fmt.Sprintf("src/%d.go", n+1)
+		repo.files[path] = "package src\n"
+		first.comments = append(first.comments, fmt.Sprint("Comment ", n+1))
+		last.changes = append(last.changes, change{path, "@@ -0,0 +1 @@\n+package src"})
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.repos = append(a.repos, repo)
+}
