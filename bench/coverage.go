@@ -22,7 +22,7 @@ func (w *world) checkCoverage() error {
 	commands = slices.DeleteFunc(commands, func(name string) bool {
 		return elsewhere[name] != "" || slices.ContainsFunc(commandTrials(), func(t commandTrial) bool { return t.name == name })
 	})
-	if missing := append(tools, commands...); len(missing) > 0 {
+	if missing := slices.Concat(tools, commands); len(missing) > 0 {
 		return fmt.Errorf("the sweep has no trial of %q. Add one to bench/tools.go or bench/commands.go", missing)
 	}
 	return nil
