@@ -140,3 +140,18 @@ func TestOneCtrlCEndsACommandThatReadsStdin(t *testing.T) {
 	w.press(`not shown\): *\ncode 130\n\$`, "half", "C-c")
 	matches(t, s.run("secret", "list"), `^$`)
 }
+
+func TestNoColor(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, oneFixture)
+	const answer = "call f_echo {\"text\":\"hi\"}\n\nsay # Run `make`, see [this](page)\n\n"
+	check(t, setModel(filepath.Join(s.dir, "config.toml"), model.Anthropic, modeltest.Start(t, answer+answer).URL))
+	colour := regexp.MustCompile(`\x1b\[(\d+;)*[349][0-8][;m]`)
+	for _, value := range []string{"", "1"} {
+		w := openWindow(t, append(s.env(), "MODEL="+modeltest.Model, "MODEL_KEY="+modeltest.Key, "NO_COLOR="+value)...)
+		w.press(`Run make.*\n\$`, "patchbay ask Go", "Enter")
+		if screen := w.tmux("capture-pane", "-p", "-e"); colour.MatchString(screen) != (value == "") {
+			t.Errorf("with NO_COLOR=%s the screen is %q", value, screen)
+		}
+	}
+}

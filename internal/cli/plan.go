@@ -68,7 +68,8 @@ func (o *planOptions) showResult(result *setup.Result) error {
 		case change.Deleted:
 			lines = append(lines, "Deleted "+change.File+", which install had made.")
 		case change.Backup != "":
-			lines = append(lines, "Changed "+change.File+" (backup: "+change.Backup+").")
+			backup := strings.TrimPrefix(change.Backup, filepath.Dir(change.File)+string(filepath.Separator))
+			lines = append(lines, "Changed "+change.File+" (backup: "+backup+").")
 		default:
 			lines = append(lines, "Created "+change.File+".")
 		}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -52,8 +51,8 @@ func New(opts Options) (*tool.Server, error) {
 	}
 	d, model := &server{space: space}, ""
 	if opts.Embeddings != nil {
-		if opts.Embeddings.Name == "" {
-			return nil, errors.New(`embeddings names no model. Set it as in embeddings = { name = "bge-m3", base_url = "http://localhost:11434/v1" }`)
+		if err := opts.Embeddings.Check(); err != nil {
+			return nil, fmt.Errorf("embeddings cannot be used: %w", err)
 		}
 		d.embedder = embed.New(opts.Embeddings)
 		model = d.embedder.ID()
