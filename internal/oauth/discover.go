@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const (
@@ -95,14 +95,10 @@ func (l *Login) readResource(ctx context.Context, address string) (*oauthex.Prot
 // covers reports whether resource is the server's URL, or one above it on the same origin.
 func covers(resource string, server *url.URL) bool {
 	u, err := url.Parse(resource)
-	if err != nil || u.Scheme != server.Scheme || !strings.EqualFold(u.Hostname(), server.Hostname()) || port(u) != port(server) {
+	if err != nil || u.Scheme != server.Scheme || !strings.EqualFold(u.Hostname(), server.Hostname()) || weburl.Port(u) != weburl.Port(server) {
 		return false
 	}
 	return strings.HasPrefix(server.EscapedPath()+"/", strings.TrimSuffix(u.EscapedPath(), "/")+"/")
-}
-
-func port(u *url.URL) string {
-	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 }
 
 // findIssuer returns the metadata of the first authorization server offered, or of the one that the config names.

@@ -3,6 +3,7 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/netip"
@@ -24,6 +25,11 @@ func Parse(address string) *url.URL {
 // SameOrigin reports whether two URLs have one scheme, host and port. A nil URL has no origin.
 func SameOrigin(a, b *url.URL) bool {
 	return a != nil && b != nil && a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host)
+}
+
+// Port returns the port that u gives or its scheme implies, or "".
+func Port(u *url.URL) string {
+	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 }
 
 // IsLoopback reports whether host, which may have a port, can only mean this machine.

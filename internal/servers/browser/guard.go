@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // A guard lets pages reach public addresses, and those others that its rules name.
@@ -115,8 +116,8 @@ func (g guard) dial(ctx context.Context, host string, port uint16) (net.Conn, er
 
 // checkURL refuses, before a browser is started for it, a URL that dial is sure to refuse.
 func (g guard) checkURL(ctx context.Context, address string) error {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	u := weburl.Parse(address)
+	if u == nil || u.Hostname() == "" {
 		return fmt.Errorf("%q is not an http or https address, and the browser opens no other kind. Write it as in https://example.com/", text.Clip(address, 200))
 	}
 	port, err := portOf(u)
@@ -137,6 +138,6 @@ func (g guard) checkURL(ctx context.Context, address string) error {
 
 // portOf returns the port that u gives or its scheme implies, or 0.
 func portOf(u *url.URL) (uint16, error) {
-	port, err := strconv.ParseUint(cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme], "0"), 10, 16)
+	port, err := strconv.ParseUint(cmp.Or(weburl.Port(u), "0"), 10, 16)
 	return uint16(port), err
 }
