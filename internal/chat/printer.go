@@ -210,11 +210,7 @@ func (p *Printer) waitForCalls() {
 func (p *Printer) wait(what string) {
 	if p.Pause(); p.drawable {
 		columns, _ := term.Size(p.steps)
-		what = text.Head(term.Safe(text.OneLine(what)), columns)
-		for what != "" && term.Width(what) > columns-3 { // a line that wraps cannot be erased
-			what = text.HeadBytes(what, len(what)-1)
-		}
-		fmt.Fprint(p.steps, p.faint(what+"…"))
+		fmt.Fprint(p.steps, p.faint(term.Fit(term.Safe(text.OneLine(what))+"…", columns-2))) // a line that wraps cannot be erased
 		p.status = true
 	}
 }

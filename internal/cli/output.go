@@ -16,7 +16,7 @@ import (
 // and does not obey them; a pipe gets every byte.
 func (a *app) print(s string) error {
 	if term.Is(a.stdout) {
-		s = term.Safe(strings.ReplaceAll(s, "\r\n", "\n"))
+		s = term.Safe(s)
 	}
 	if s != "" && !strings.HasSuffix(s, "\n") {
 		s += "\n"
@@ -53,7 +53,7 @@ func (a *app) printTable(rows [][]string) error {
 		}
 		last := row[len(row)-1]
 		if fit {
-			last = text.Clip(last, max(columns-term.Width(line)-1, 30))
+			last = term.Fit(last, max(columns-term.Width(line), 31))
 		}
 		table.WriteString(strings.TrimRight(line+last, " ") + "\n")
 	}

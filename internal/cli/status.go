@@ -39,7 +39,7 @@ func (s *status) set(line string) {
 	if s.out != nil {
 		s.timer.Stop()
 		columns, _ := term.Size(s.out)
-		fmt.Fprint(s.out, "\r\x1b[K"+text.Clip(term.Safe(text.OneLine(line)), columns-2))
+		fmt.Fprint(s.out, "\r\x1b[K"+term.Fit(term.Safe(text.OneLine(line)), columns-1))
 		s.drawn = true
 	}
 }

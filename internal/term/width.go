@@ -30,6 +30,20 @@ func Width(line string) (n int) {
 	return n
 }
 
+// Fit shortens a line without control codes to the given columns, and marks the cut.
+func Fit(line string, columns int) string {
+	end, used := 0, 0
+	for i, r := range line {
+		if used < columns {
+			end = i
+		}
+		if used += Cells(r); used > columns {
+			return line[:end] + "…"
+		}
+	}
+	return line
+}
+
 // Size returns the columns and rows of a terminal, or the usual 80 by 24 if it does not say.
 func Size(stream any) (columns, rows int) {
 	if f, ok := stream.(*os.File); ok {
