@@ -48,13 +48,13 @@ func (p *prompt) definition() rawjson.Value {
 		Required    bool   `json:"required,omitzero"`
 	}
 	input := rawjson.AsObject(p.input)
-	required := rawjson.AsArray(input.Get("required"))
+	required := rawjson.Strings(input.Get("required"))
 	var arguments []argument
 	for _, m := range input.Object("properties") {
 		arguments = append(arguments, argument{
 			Name:        m.Name,
 			Description: rawjson.AsObject(m.Value).Text("description"),
-			Required:    slices.ContainsFunc(required, func(v rawjson.Value) bool { return rawjson.Unquote(v) == m.Name }),
+			Required:    slices.Contains(required, m.Name),
 		})
 	}
 	return rawjson.Object{}.WithText("name", p.Name).WithText("description", p.Description).

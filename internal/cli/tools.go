@@ -114,13 +114,10 @@ func (o *toolsOptions) show(ctx context.Context, g *gateway.Gateway, t *call.Tar
 		return err
 	}
 	input := t.Definition.Object("inputSchema")
-	var required rawjson.Object
-	for _, name := range rawjson.AsArray(input.Get("required")) {
-		required = required.With(rawjson.Unquote(name), name)
-	}
+	required := rawjson.Strings(input.Get("required"))
 	var page strings.Builder
 	for _, property := range input.Object("properties") {
-		fmt.Fprintf(&page, "  %s\n", describeArgument(property, required.Has(property.Name)))
+		fmt.Fprintf(&page, "  %s\n", describeArgument(property, slices.Contains(required, property.Name)))
 	}
 	fmt.Fprintf(&page, "\npatchbay call %s", t.Name)
 	for _, argument := range rawjson.AsObject(t.Schema().Example()) {

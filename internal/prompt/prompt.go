@@ -99,8 +99,7 @@ func (t *Terminal) fill(form rawjson.Object) (rawjson.Object, error) {
 	if len(fields) == 0 {
 		return content, t.confirm("Go on?")
 	}
-	var required []string
-	_ = rawjson.Decode(form.Get("required"), &required) // a form may have none
+	required := rawjson.Strings(form.Get("required"))
 	for _, field := range fields {
 		value, err := t.field(field, slices.Contains(required, field.Name))
 		if err != nil {
