@@ -47,7 +47,7 @@ func (c *Chat) Play(ctx context.Context, in io.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, agent.MaxInput)
 	for {
-		more, err := await(ctx, func() (bool, error) { return lines.Scan(), lines.Err() })
+		more, err := term.Await(ctx, func() (bool, error) { return lines.Scan(), lines.Err() })
 		if errors.Is(err, bufio.ErrTooLong) {
 			return call.Errorf(call.Invalid, "a line of the input is over %s, which no model takes. Send a part of it, or name the file so that the model can search it.", text.Size(agent.MaxInput))
 		}
@@ -81,7 +81,7 @@ func (c *Chat) Run(ctx context.Context, keyboard *os.File) error {
 	c.greet()
 	for interrupted := false; ctx.Err() == nil; {
 		c.Printer.say("")
-		message, err := await(ctx, func() (string, error) { return editor.Read("> ") })
+		message, err := term.Await(ctx, func() (string, error) { return editor.Read("> ") })
 		again := interrupted
 		switch interrupted = errors.Is(err, lineedit.ErrInterrupted); {
 		case errors.Is(err, io.EOF), interrupted && again:

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay/patchbay/internal/agent"
-	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/gateway"
 	"github.com/patchbay/patchbay/internal/prompt"
 	"github.com/patchbay/patchbay/internal/term"
@@ -73,7 +72,7 @@ func (a *app) readPiped(ctx context.Context) ([]byte, error) {
 		return nil, nil
 	}
 	defer time.AfterFunc(slowPipe, func() { a.note("Waiting for the piped input to end. If there is none, add < %s.", os.DevNull) }).Stop()
-	data, err := chat.ReadAll(ctx, a.stdin, agent.MaxInput+1)
+	data, err := term.ReadAll(ctx, a.stdin, agent.MaxInput+1)
 	if err != nil {
 		return nil, usagef("the piped input cannot be read: %w.", err)
 	}

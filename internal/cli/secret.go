@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/secret"
 	"github.com/patchbay/patchbay/internal/term"
 	"github.com/patchbay/patchbay/internal/text"
@@ -105,7 +104,7 @@ func (a *app) secretValue(ctx context.Context, args []string) (string, error) {
 		}
 		return value, err
 	}
-	data, err := chat.ReadAll(ctx, a.stdin, 2*maxSecret)
+	data, err := term.ReadAll(ctx, a.stdin, 2*maxSecret)
 	if err == nil {
 		data, err = text.Decode(data)
 	}

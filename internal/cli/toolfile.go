@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
-	"github.com/patchbay/patchbay/internal/chat"
 	"github.com/patchbay/patchbay/internal/rawjson"
+	"github.com/patchbay/patchbay/internal/term"
 	"github.com/patchbay/patchbay/internal/text"
 )
 
@@ -23,7 +23,7 @@ func (a *app) readInput(ctx context.Context, file string, limit int64) ([]byte, 
 		defer opened.Close()
 		in, name = opened, file
 	}
-	data, err := chat.ReadAll(ctx, in, limit+1)
+	data, err := term.ReadAll(ctx, in, limit+1)
 	if err != nil {
 		return nil, usagef("%w. Give the path of a file.", err)
 	}

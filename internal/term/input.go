@@ -1,13 +1,13 @@
-package chat
+package term
 
 import (
 	"context"
 	"io"
 )
 
-// await returns what read returns, unless ctx ends first. Nothing can interrupt
+// Await returns what read returns, unless ctx ends first. Nothing can interrupt
 // a read of stdin, so that one is then left for the process's exit to end.
-func await[T any](ctx context.Context, read func() (T, error)) (T, error) {
+func Await[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)
 	go func() {
@@ -25,5 +25,5 @@ func await[T any](ctx context.Context, read func() (T, error)) (T, error) {
 
 // ReadAll returns up to limit bytes of stdin, unless ctx ends first.
 func ReadAll(ctx context.Context, stdin io.Reader, limit int64) ([]byte, error) {
-	return await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(stdin, limit)) })
+	return Await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(stdin, limit)) })
 }
