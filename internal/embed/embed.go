@@ -10,7 +10,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/text"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 const (
@@ -73,9 +73,9 @@ func (c *Client) post(ctx context.Context, texts []string) ([]byte, error) {
 	if c.key != "" {
 		req.Header.Set("Authorization", "Bearer "+c.key)
 	}
-	resp, err := http.DefaultClient.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failed.Err // without the URL, which may hold a key
+	resp, err := (&http.Client{CheckRedirect: weburl.StopUnsafeRedirect}).Do(req)
+	if err != nil {
+		return nil, weburl.Cause(err)
 	}
 	defer resp.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
@@ -105,6 +105,9 @@ func appendVectors(vectors [][]float32, reply []byte, want int) ([][]float32, er
 	}
 	slices.SortStableFunc(list.Data, func(a, b item) int { return cmp.Compare(a.Index, b.Index) })
 	for _, item := range list.Data {
+		if len(item.Embedding) == 0 { // once kept, it would spoil every later search
+			return nil, errors.New("it gave an empty vector")
+		}
 		vectors = append(vectors, normalize(item.Embedding))
 	}
 	return vectors, nil

@@ -48,6 +48,7 @@ func TestEmbedNamesTheCause(t *testing.T) {
 	}{
 		{401, `{"error":{"message":"Incorrect API key: sk-hidden"}}`, "401 Unauthorized (Incorrect API key: ***)"},
 		{200, `{"data":[]}`, "0 vectors for 1 text"},
+		{200, `{"data":[{"embedding":[]}]}`, "an empty vector"},
 		{200, `<html>`, "not a list of vectors"},
 	} {
 		_, err := client(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -57,5 +58,16 @@ func TestEmbedNamesTheCause(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("%s: got %v, want %q", tc.body, err, tc.want)
 		}
+	}
+}
+
+func TestKeyFollowsNoRedirectToAnotherOrigin(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another port got a request with %q", r.Header.Get("Authorization"))
+	}))
+	defer other.Close()
+	_, err := client(t, http.RedirectHandler(other.URL, http.StatusTemporaryRedirect).ServeHTTP).Embed(t.Context(), []string{"a"})
+	if err == nil || !strings.Contains(err.Error(), "307") {
+		t.Errorf("got %v", err)
 	}
 }
