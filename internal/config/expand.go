@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/patchbay/patchbay/internal/text"
 )
 
 // Resolve expands a server's variables in place, and says why the server cannot
@@ -140,7 +138,8 @@ func (src Source) lookup(reference string) (string, error) {
 		return src.userName()
 	}
 	if file, ok := strings.CutPrefix(name, "file:"); ok {
-		return readValue(file)
+		value, err := ReadText(ExpandHome(file))
+		return strings.TrimSpace(value), err
 	}
 	if value := editorVariable(name); value != nil {
 		return value()
@@ -175,14 +174,6 @@ func editorVariable(name string) func() (string, error) {
 	return nil
 }
 
-func readValue(file string) (string, error) {
-	data, err := Read(ExpandHome(file))
-	if err == nil {
-		data, err = text.Decode(data)
-	}
-	return strings.TrimSpace(string(data)), err
-}
-
 // Variables returns the names of the environment variables that a config from
 // [Parse] needs, for its enabled servers.
 func (c *Config) Variables() []string {
@@ -204,6 +195,11 @@ func (c *Config) Variables() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Variables is [Config.Variables] for one server.
+func (s *Server) Variables() []string { return s.alone().Variables() }
+
+func (s *Server) alone() *Config { return &Config{Servers: map[string]*Server{s.Name: s}} }
 
 func (src Source) env(name string) (string, bool) {
 	if src.LookupEnv != nil {

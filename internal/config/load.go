@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/patchbay/patchbay/internal/text"
 )
@@ -35,11 +34,20 @@ type Source struct {
 // Load reads the config and expands its variables. A fault in the file is an
 // [*Error]; one that concerns a single server is left in that server's Err.
 func (src Source) Load() (*Config, error) {
+	data, err := src.Read()
+	if err != nil {
+		return nil, err
+	}
+	return src.LoadText(data)
+}
+
+// Read returns the file's bytes, or none for an optional file that is missing.
+func (src Source) Read() ([]byte, error) {
 	data, err := Read(src.File)
 	if err != nil && (!src.Optional || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, &Error{File: src.File, Cause: fmt.Sprintf("cannot be read: %v. Check the path given by --config or PATCHBAY_CONFIG", pathless(err))}
 	}
-	return src.LoadText(data)
+	return data, nil
 }
 
 // LoadText is [Source.Load] with data in place of the file's content.
@@ -96,21 +104,6 @@ func (e *Embeddings) Check() error {
 	return nil
 }
 
-// leadsBack reports whether starting s would have Patchbay start itself.
-func (c *Config) leadsBack(s *Server) bool {
-	if s.Command == "" || !s.IsPatchbay() {
-		return false
-	}
-	file := s.PatchbayConfig()
-	if c.Foreign && (file == "" || slices.Contains(s.Args, "--host")) {
-		return true
-	}
-	if home, err := FindHome(); file == "" && err == nil {
-		file = home.Config
-	}
-	return sameFile(file, c.File)
-}
-
 // Parse reads a config without expanding its variables. Servers is nil if the
 // file has no table of servers.
 func Parse(file string, data []byte) (*Config, error) { return Source{File: file}.Parse(data) }
@@ -148,6 +141,15 @@ func Read(file string) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than %s", text.Size(maxFileSize))
 	}
 	return data, err
+}
+
+// ReadText is [Read] for a file that is wanted as UTF-8, however an editor saved it.
+func ReadText(file string) (string, error) {
+	data, err := Read(file)
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	return string(data), err
 }
 
 // DefaultServers returns what a user has before adding any server. A files

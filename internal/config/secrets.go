@@ -185,3 +185,6 @@ func (c *Config) Secrets() []string {
 	}
 	return slices.DeleteFunc(found, func(s string) bool { return s == "" })
 }
+
+// Secrets is [Config.Secrets] for one server.
+func (s *Server) Secrets() []string { return s.alone().Secrets() }

@@ -28,3 +28,18 @@ func (s *Server) PatchbayConfig() string {
 	}
 	return string(s.Env["PATCHBAY_CONFIG"])
 }
+
+// leadsBack reports whether starting s would have Patchbay start itself.
+func (c *Config) leadsBack(s *Server) bool {
+	if s.Command == "" || !s.IsPatchbay() {
+		return false
+	}
+	file := s.PatchbayConfig()
+	if c.Foreign && (file == "" || slices.Contains(s.Args, "--host")) {
+		return true
+	}
+	if home, err := FindHome(); file == "" && err == nil {
+		file = home.Config
+	}
+	return sameFile(file, c.File)
+}

@@ -3,8 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"slices"
 	"sync"
@@ -70,9 +68,8 @@ func (x *exam) run(ctx context.Context) error {
 
 // readOwn returns Patchbay's config as it is written, and with its variables expanded.
 func readOwn(source config.Source) (written, loaded *config.Config, err error) {
-	data, err := config.Read(source.File)
-	if err != nil && (!source.Optional || !errors.Is(err, fs.ErrNotExist)) {
-		_, err = source.Load() // for its message
+	data, err := source.Read()
+	if err != nil {
 		return nil, nil, err
 	}
 	if written, err = source.Parse(data); err != nil {

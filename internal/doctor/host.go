@@ -18,7 +18,6 @@ import (
 	"github.com/patchbay/patchbay/internal/glob"
 	"github.com/patchbay/patchbay/internal/hosts"
 	"github.com/patchbay/patchbay/internal/secret"
-	"github.com/patchbay/patchbay/internal/text"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
 
@@ -75,7 +74,7 @@ func (x *exam) prepare(p *patient) bool {
 	}
 	p.server = e.Server.Clone()
 	err := config.Source{KeepTilde: true, Secret: func(string) (string, error) { return "", errHostHolds }}.Resolve(p.server)
-	x.secrets = append(x.secrets, (&config.Config{Servers: map[string]*config.Server{"written": e.Server, "": p.server}}).Secrets()...)
+	x.secrets = slices.Concat(x.secrets, e.Server.Secrets(), p.server.Secrets())
 	switch {
 	case !e.Server.On():
 		return false
@@ -108,14 +107,11 @@ func (x *exam) surround(p *patient) error {
 	}
 	if file := p.entry.Raw.Text("envFile"); file != "" {
 		home, _ := os.UserHomeDir()
-		data, err := config.Read(strings.NewReplacer("${workspaceFolder}", cmp.Or(p.entry.Project, "."), "${userHome}", home).Replace(file))
-		if err == nil {
-			data, err = text.Decode(data)
-		}
+		content, err := config.ReadText(strings.NewReplacer("${workspaceFolder}", cmp.Or(p.entry.Project, "."), "${userHome}", home).Replace(file))
 		if err != nil {
 			return err
 		}
-		for line := range strings.Lines(string(data)) {
+		for line := range strings.Lines(content) {
 			if name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "="); ok && !strings.HasPrefix(name, "#") {
 				name, value = strings.TrimSpace(name), strings.Trim(value, ` "'`)
 				if p.env = append(p.env, name+"="+value); config.LooksSecret(name, value) {

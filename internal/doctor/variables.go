@@ -58,7 +58,7 @@ func (x *exam) variableFindings(p *patient) (findings []*Finding) {
 		}
 	}
 	if h.Launch.Desktop != hosts.Never {
-		for _, name := range (&config.Config{Servers: map[string]*config.Server{p.name: s}}).Variables() {
+		for _, name := range s.Variables() {
 			if !(hosts.Launch{Bare: true}).Passes(name) {
 				findings = append(findings, warning("variables", "%s is set in this terminal, but %s may not have it when it is opened from the desktop.", name, h.Title).
 					fix("Start %s from a terminal, or set the variable for your whole login session.", h.Title))

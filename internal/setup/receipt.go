@@ -84,7 +84,7 @@ func (p *Plan) record(in Installation, moves []move) error {
 
 // remindHosts says which hosts have yet to hear of the variables that a new server needs.
 func (p *Plan) remindHosts(s *config.Server) {
-	names := (&config.Config{Servers: map[string]*config.Server{s.Name: s}}).Variables()
+	names := s.Variables()
 	if len(names) == 0 {
 		return
 	}
