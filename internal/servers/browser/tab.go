@@ -24,8 +24,8 @@ const (
 	screenWidth, screenHeight = 1280, 800
 
 	pollInterval = 40 * time.Millisecond
-	quietPolls   = 3               // in a row, for a page to count as settled
-	busyLimit    = 4 * time.Second // after loading, for a page that never goes quiet
+	quietTime    = 120 * time.Millisecond // for a page to count as settled, since not all that can change it can be seen coming
+	busyLimit    = 4 * time.Second        // after loading, for a page that never goes quiet
 	probeLimit   = 2 * time.Second
 )
 
@@ -37,6 +37,7 @@ type tab struct {
 	*chromedp.Target
 	events  events
 	refs    refs
+	stirred time.Time       // when it was last acted on, or seen to be busy
 	gone    <-chan struct{} // closed when the tab is
 	detach  context.CancelFunc
 	dialogs sync.WaitGroup
@@ -103,17 +104,34 @@ func (t *tab) navigate(ctx context.Context, url string) error {
 	return err // Other failures show an error page, which arrived reports.
 }
 
-// settle waits until the page has loaded, shows waitFor and has gone quiet, or until ctx ends.
+// settle waits until the page has loaded, shows waitFor and has been quiet for a while, or until ctx ends.
+// Quiet from before the call counts, so a page that nothing has stirred is read at once.
 func (t *tab) settle(ctx context.Context, waitFor string) {
 	shown := "document.readyState === 'complete'"
 	if waitFor != "" {
 		shown = fmt.Sprintf("document.body.innerText.toLowerCase().includes(%s.toLowerCase())", rawjson.Quote(waitFor))
 	}
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for quiet, loaded := 0, time.Now(); quiet < quietPolls; {
+	for loaded := time.Now(); ; {
+		pause := pollInterval
+		switch state := t.events.current(); {
+		case state.loading && waitFor == "" || state.awaited != "" || !t.holds(ctx, shown):
+			loaded, t.stirred = time.Now(), time.Now()
+		case time.Since(loaded) > busyLimit:
+			if state.requests > 0 {
+				t.events.note("The page is still waiting for data, and is shown as it stands.")
+			}
+			return
+		case state.requests > 0:
+			t.stirred = time.Now()
+		default:
+			quiet := t.quietFor(ctx)
+			if quiet >= quietTime {
+				return
+			}
+			pause = min(pause, quietTime-quiet)
+		}
 		select {
-		case <-ticker.C:
+		case <-time.After(pause):
 		case <-t.gone:
 			return
 		case <-ctx.Done():
@@ -123,20 +141,18 @@ func (t *tab) settle(ctx context.Context, waitFor string) {
 			t.events.note("The page has not finished loading, and is shown as it stands.")
 			return
 		}
-		switch state := t.events.current(); {
-		case state.loading && waitFor == "" || state.awaited != "" || !t.holds(ctx, shown):
-			quiet, loaded = 0, time.Now()
-		case time.Since(loaded) > busyLimit:
-			if state.requests > 0 {
-				t.events.note("The page is still waiting for data, and is shown as it stands.")
-			}
-			return
-		case state.requests > 0 || t.holds(ctx, "window[Symbol.for('patchbay.busy')]()"):
-			quiet = 0
-		default:
-			quiet++
-		}
 	}
+}
+
+// quietFor returns how long ago the tab was last stirred, or its page last changed.
+func (t *tab) quietFor(ctx context.Context) time.Duration {
+	asked := time.Now()
+	// A page without the script, such as an error page, gives no number.
+	idle, err := time.ParseDuration(t.evaluate(ctx, "window[Symbol.for('patchbay.idle')]()") + "ms")
+	if changed := time.Now().Add(-idle); err == nil && changed.After(t.stirred) {
+		t.stirred = changed
+	}
+	return asked.Sub(t.stirred)
 }
 
 // arrived reports a document that did not come, or that the browser replaced with an error page.
@@ -155,8 +171,16 @@ func (t *tab) arrived(ctx context.Context) error {
 
 // holds reports whether a condition is true among the page's own scripts.
 func (t *tab) holds(ctx context.Context, condition string) bool {
-	reply, err := cdp.Call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: condition, Silent: new(true)})
-	return err == nil && string(reply.Result.Value) == "true"
+	return t.evaluate(ctx, condition) == "true"
+}
+
+// evaluate returns the JSON of a number or a truth value, or "" if there is none.
+func (t *tab) evaluate(ctx context.Context, expression string) string {
+	reply, err := cdp.Call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, Silent: new(true)})
+	if err != nil {
+		return ""
+	}
+	return string(reply.Result.Value)
 }
 
 // inspect calls a function on the page's document, apart from the page's own

@@ -78,6 +78,7 @@ func (p *profile) load(ctx context.Context, v visit) (*tab, error) {
 		if err := v.act(patience, t); err != nil && patience.Err() == nil {
 			return nil, err
 		}
+		t.stirred = time.Now()
 	}
 	t.settle(patience, v.waitFor)
 
@@ -89,6 +90,7 @@ func (p *profile) load(ctx context.Context, v visit) (*tab, error) {
 	}
 	if front != t {
 		front.events.note("This is another tab: the page opened one, or closed its own.")
+		front.stirred = time.Now()
 		front.settle(patience, v.waitFor)
 	}
 	return front, front.arrived(ctx)

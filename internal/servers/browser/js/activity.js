@@ -1,12 +1,13 @@
-// Runs before a page's own scripts. It lets the server ask whether the page has
-// changed since it last asked, or has a short timer that may yet change it.
+// Runs before a page's own scripts. It lets the server ask for how many milliseconds
+// the page has not changed. That is 0 while it has a short timer that may yet change it.
 (() => {
   const longestDelay = 2500;
   const longestChain = 3; // a timer that keeps setting itself is a clock, not work
   const { setTimeout, clearTimeout } = window;
   const pending = new Set();
   let chain = 0;
-  let changed = false;
+  const now = performance.now.bind(performance);
+  let changed = now();
 
   window.setTimeout = (callback, delay, ...args) => {
     if (typeof callback !== "function" || delay > longestDelay) {
@@ -30,11 +31,7 @@
     clearTimeout(id);
   };
 
-  new MutationObserver(() => (changed = true)).observe(document, { childList: true, characterData: true, subtree: true });
+  new MutationObserver(() => (changed = now())).observe(document, { childList: true, characterData: true, subtree: true });
 
-  window[Symbol.for("patchbay.busy")] = () => {
-    const busy = changed || pending.size > 0;
-    changed = false;
-    return busy;
-  };
+  window[Symbol.for("patchbay.idle")] = () => (pending.size > 0 ? 0 : Math.floor(now() - changed));
 })();
