@@ -126,6 +126,10 @@ func (c *chromium) start(ctx context.Context, cmd *exec.Cmd) error {
 	return err
 }
 
+const unwantedFeatures = "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,BackForwardCache," +
+	// These cost time: a process for the address bar's pop-ups, and a new frame for each document of one site.
+	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument"
+
 func flags(dir string) []string {
 	flags := []string{
 		"--headless", "--remote-debugging-pipe", "--no-startup-window", "--user-data-dir=" + dir,
@@ -136,7 +140,7 @@ func flags(dir string) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		// The browser makes no requests of its own,
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
-		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,BackForwardCache",
+		"--disable-features=" + unwantedFeatures,
 		// and nothing goes around a profile's proxy: no name resolves, and no UDP leaves.
 		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic",
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
