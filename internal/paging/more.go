@@ -37,12 +37,18 @@ func (p *Pager) More(ctx context.Context, req *call.Request, in MoreArgs) (call.
 
 // fold lowers case without moving any character, so that positions hold in the original.
 func fold(s string) string {
-	return strings.Map(func(r rune) rune {
-		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == utf8.RuneLen(r) {
-			return lower
+	folded := []byte(s)
+	for i, r := range s {
+		switch {
+		case 'A' <= r && r <= 'Z':
+			folded[i] += 'a' - 'A'
+		case r >= utf8.RuneSelf:
+			if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == utf8.RuneLen(r) {
+				utf8.EncodeRune(folded[i:], lower)
+			}
 		}
-		return r
-	}, s)
+	}
+	return string(folded)
 }
 
 func find(s string, in MoreArgs, l limit) string {
