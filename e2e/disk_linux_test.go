@@ -170,7 +170,7 @@ func TestAFullDiskKeepsTheUsersFilesWhole(t *testing.T) {
 	for _, call := range []string{"files_write path=new.md content=lost", "files_write path=a.md content=lost", "files_edit path=a.md old=600 new=700"} {
 		s.ends(1, "call -y "+call, `\.md was not written: no space left.*make room`)
 	}
-	s.ends(2, "install codex --move -y", `config.toml was left alone.*no space left`)
+	s.ends(2, "install codex --move -y", `config.toml could not be written.*no space left`)
 	verify()
 
 	free()
