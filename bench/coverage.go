@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// checkCoverage fails if the binary has a tool or a command that the sweep would leave out.
+// checkCoverage fails if the binary has a built-in server, a tool or a command that the sweep would leave out.
 func (w *world) checkCoverage() error {
 	tools, err := w.listedTools("config.toml", "many.toml")
 	if err != nil {
@@ -22,7 +22,12 @@ func (w *world) checkCoverage() error {
 	commands = slices.DeleteFunc(commands, func(name string) bool {
 		return elsewhere[name] != "" || slices.ContainsFunc(commandTrials(), func(t commandTrial) bool { return t.name == name })
 	})
-	if missing := slices.Concat(tools, commands); len(missing) > 0 {
+	kinds, err := w.completions("add NAME --builtin")
+	if err != nil {
+		return err
+	}
+	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return strings.Contains(builtins, fmt.Sprintf("builtin = %q", kind)) })
+	if missing := slices.Concat(kinds, tools, commands); len(missing) > 0 {
 		return fmt.Errorf("the sweep has no trial of %q. Add one to bench/tools.go or bench/commands.go", missing)
 	}
 	return nil
@@ -45,21 +50,27 @@ func (w *world) listedTools(configs ...string) (names []string, err error) {
 	return names, nil
 }
 
-// listedCommands returns the commands below parent, as shell completion offers them.
+// listedCommands returns the commands below parent.
 func (w *world) listedCommands(parent string) (names []string, err error) {
-	out, err := w.shell("patchbay __complete help " + parent + " ''")
-	if err != nil {
-		return nil, err
+	children, err := w.completions("help " + parent)
+	for _, child := range children {
+		name := strings.TrimSpace(parent + " " + child)
+		below, err := w.listedCommands(name)
+		if err != nil {
+			return nil, err
+		}
+		names = append(append(names, name), below...)
 	}
+	return names, err
+}
+
+// completions returns the words that a shell would offer after a command line.
+func (w *world) completions(after string) (words []string, err error) {
+	out, err := w.shell("patchbay __complete " + after + " ''")
 	for line := range strings.Lines(out) {
-		if name, _, isCommand := strings.Cut(line, "\t"); isCommand {
-			name = strings.TrimSpace(parent + " " + name)
-			below, err := w.listedCommands(name)
-			if err != nil {
-				return nil, err
-			}
-			names = append(append(names, name), below...)
+		if !strings.HasPrefix(line, ":") { // That line tells the shell what else to do.
+			words = append(words, strings.Fields(line)[0])
 		}
 	}
-	return names, nil
+	return words, err
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// A trial runs once untimed, and then as often as fits in the budget, within these limits.
+// After its first run, a trial is repeated as often as fits in the budget, within these limits.
 const (
 	minRuns, maxRuns = 3, 40
 	budget           = 120 * time.Millisecond
@@ -53,10 +53,10 @@ func (r run) fill(s string) string {
 	return s
 }
 
-// repeat returns the median of a trial's runs.
+// repeat returns the median of a trial's runs, so that the first, cold one does not count.
 func (w *world) repeat(in input, a around, timed func(run) (time.Duration, error)) (time.Duration, error) {
 	var times []time.Duration
-	for start := time.Now(); len(times) <= minRuns || len(times) <= maxRuns && time.Since(start) < budget; {
+	for start := time.Now(); len(times) < minRuns || len(times) < maxRuns && time.Since(start) < budget; {
 		w.runs++
 		r := run{world: w, size: in.usual * w.scale, n: len(times) + 1}
 		var err error
@@ -74,7 +74,7 @@ func (w *world) repeat(in input, a around, timed func(run) (time.Duration, error
 			start = time.Now()
 		}
 	}
-	return median(times[1:]), nil
+	return median(times), nil
 }
 
 func median[T time.Duration | float64](values []T) T {

@@ -41,6 +41,9 @@ func connect(server *exec.Cmd, port string) (*session, error) {
 		time.Sleep(2 * time.Millisecond)
 		_, err = s.send(initialize)
 	}
+	if err == nil {
+		_, err = s.post(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n")
+	}
 	if err != nil {
 		s.close()
 		return nil, fmt.Errorf("%s: %w\n%s", server, err, &s.stderr)

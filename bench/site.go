@@ -30,7 +30,7 @@ func newSite(scale int) *httptest.Server {
 			_, _ = io.WriteString(w, strings.ReplaceAll(body, "{site}", site.URL))
 		})
 	}
-	fixed("/page", "text/html", fmt.Sprintf(form, numbered(maxRuns+1, "<option>#", ""), strings.ReplaceAll(document(100*scale), "\n", "<p>")))
+	fixed("/page", "text/html", fmt.Sprintf(form, numbered(maxRuns, "<option>#", ""), strings.ReplaceAll(document(100*scale), "\n", "<p>")))
 	fixed("/lines", "text/plain", document(1000*scale))
 
 	github := githubtest.New()
