@@ -18,7 +18,11 @@ const (
 // manyMatches is the error for old text that starts at several places in content.
 func manyMatches(content string, starts []int) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "the old text occurs %d times. Add the text around the one you mean, or set all.", len(starts))
+	times := fmt.Sprint(len(starts))
+	if len(starts) > maxEdits { // the count stopped there
+		times = fmt.Sprint("over ", maxEdits)
+	}
+	fmt.Fprintf(&b, "the old text occurs %s times. Add the text around the one you mean, or set all.", times)
 	for _, start := range starts[:min(len(starts), maxCandidates)] {
 		b.WriteString(quote(content, start, 1))
 	}

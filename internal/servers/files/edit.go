@@ -9,14 +9,11 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/patchbay/patchbay/internal/text"
 )
 
 const (
 	maxEditBytes = 32 << 20
 	maxEdits     = 100_000
-	maxDiffChars = 8000
 )
 
 type editArgs struct {
@@ -44,7 +41,7 @@ func (f *server) edit(_ context.Context, in editArgs) (string, error) {
 		return "", fmt.Errorf("%s is unchanged: %w", src, err)
 	}
 	after, errApply := udiff.Apply(before, edits)
-	diff, errDiff := udiff.ToUnified(src.String(), src.String(), before, edits, udiff.DefaultContextLines)
+	diff, errDiff := showEdits(src.String(), before, edits)
 	if err := errors.Join(errApply, errDiff); err != nil {
 		return "", err
 	}
@@ -52,7 +49,7 @@ func (f *server) edit(_ context.Context, in editArgs) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s is unchanged: the new text has a character that %s cannot store. Leave it out, or write the file anew as UTF-8.", src, src.name)
 	}
-	return text.Clip(toLF(diff), maxDiffChars), src.Replace(data, src.info)
+	return diff, src.Replace(data, src.info)
 }
 
 // editable returns the whole text, if saving it would give the same bytes again.

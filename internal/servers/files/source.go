@@ -86,7 +86,7 @@ func (src *source) imageType() string {
 func (src *source) bytes(limit int64, advice string) ([]byte, error) {
 	size := src.info.Size()
 	if size > limit {
-		return nil, fmt.Errorf("%s is %s, over the limit of %s. %s", src, text.Size(size), text.Size(limit), advice)
+		return nil, fmt.Errorf("%s has %d bytes, over the limit of %s. %s", src, size, text.Size(limit), advice)
 	}
 	data := make([]byte, size)
 	if _, err := src.content.ReadAt(data, 0); errors.Is(err, io.EOF) {
