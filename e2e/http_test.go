@@ -29,7 +29,7 @@ func TestHTTPRefusals(t *testing.T) {
 		{"POST", "", hello, []string{"Content-Type", "text/plain"}, `^415`},
 		{"POST", "/nobody", hello, nil, `^404 .*/mcp/NAME`},
 		{"POST", "", "{", nil, `^400 .*-32700`},
-		{"POST", "", `{"params":{"a":` + strings.Repeat("[", 100_000), nil, `^400 .*depth`},
+		{"POST", "", `{"params":{"a":` + strings.Repeat("[", 100_000), nil, `^400 .*10,000 deep`},
 		{"POST", "", ping, nil, `^400 .*Send initialize first`},
 		{"POST", "", ping, []string{"Mcp-Session-Id", "old"}, `^404`},
 		{"POST", "/f", ping, []string{"Mcp-Session-Id", session}, `^404`},

@@ -147,7 +147,7 @@ func (t *turn) addInput(m *model.Message, input []byte) error {
 	kind := http.DetectContentType(input)
 	if dialect.TakesImage(kind) {
 		if base64.StdEncoding.EncodedLen(len(input)) > maxImageChars {
-			return call.Errorf(call.Invalid, "the piped image has %s, and models take up to %s. Scale it down.", text.Size(int64(len(input))), text.Size(maxImageChars/4*3))
+			return call.Errorf(call.Invalid, "the piped image has %d bytes, and models take up to %d. Scale it down.", len(input), maxImageChars/4*3)
 		}
 		m.Images = append(m.Images, model.Image{MIMEType: kind, Base64: base64.StdEncoding.EncodeToString(input)})
 		return nil

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const maxCorrectedLine = 1000
+// Each trial of a correction reads the whole file again.
+const maxCorrectedLine, maxCorrectedFile = 1000, 4 << 20
 
 // corrected runs read, and adds the corrected line to a fault that it finds.
 func corrected[T any](d *Document, read func(*Document) (T, error)) (T, error) {
@@ -24,7 +25,7 @@ func corrected[T any](d *Document, read func(*Document) (T, error)) (T, error) {
 // have led into it, and keeps the first correction that retry accepts.
 func (d *Document) correct(err error, retry func(*Document) error) error {
 	fault, ok := errors.AsType[*Error](err)
-	if !ok || fault.Line == 0 || fault.Corrected != "" {
+	if !ok || fault.Line == 0 || fault.Corrected != "" || len(d.data) > maxCorrectedFile {
 		return err
 	}
 	try := func(n int, line string) bool {
@@ -52,6 +53,9 @@ func (d *Document) correct(err error, retry func(*Document) error) error {
 	}
 	// Slips come together, as in a line pasted from Python, so each is tried alone and on top of the others.
 	line := d.line(fault.Line)
+	if len(line) > maxCorrectedLine {
+		return fault
+	}
 	all := line
 	for _, s := range slips(d.JSON) {
 		if all = s.fix(all); try(fault.Line, s.fix(line)) || try(fault.Line, all) {

@@ -7,6 +7,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -130,7 +131,7 @@ func (s *Space) resolve(name string, follow func(string) string) (Path, error) {
 	}
 	for _, path := range slices.Compact([]string{p.given, p.Abs}) {
 		if why := l.veil.covers(path); why != nil {
-			return Path{}, why.refusal(name)
+			return Path{}, why.refusal(cmp.Or(name, p.given))
 		}
 	}
 	return p, nil

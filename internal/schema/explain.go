@@ -18,6 +18,7 @@ const (
 	maxFaults       = 8
 	maxShownValue   = 60
 	maxExampleDepth = 4
+	maxCause        = 8 << 10
 )
 
 // faults describes the common mistakes in v, at path, in words that a model can
@@ -87,18 +88,40 @@ func explainSyntax(err error) error {
 
 // explainValidation rewords the validator's chain of schema locations.
 func explainValidation(err error) error {
+	message := err.Error()
+	if len(message) > 2*maxCause { // it quotes a long value, over which the patterns would take seconds
+		message = strings.ToValidUTF8(message[:maxCause]+"…"+message[len(message)-maxCause:], "")
+	}
 	step := regexp.MustCompile(`validating (?:\S*/properties/(\S+?)(?:/items)*|\S+): `)
 	var path []string
-	for _, match := range step.FindAllStringSubmatch(err.Error(), -1) {
+	for _, match := range step.FindAllStringSubmatch(message, -1) {
 		if match[1] != "" {
 			path = append(path, match[1])
 		}
 	}
-	cause := text.Clip(text.OneLine(step.ReplaceAllString(err.Error(), "")), 300)
+	cause := text.Clip(text.OneLine(explainBound(step.ReplaceAllString(message, ""))), 300)
 	if path == nil {
 		return fmt.Errorf("the arguments do not fit the schema: %s", cause)
 	}
 	return fmt.Errorf("argument %q is not allowed: %s", strings.Join(slices.Compact(path), "."), cause)
+}
+
+// explainBound rewords a bound that was passed. The validator gives a number as a
+// fraction, and quotes a string whole before it names the bound.
+func explainBound(cause string) string {
+	for pattern, wording := range map[string]string{
+		`^maximum: \S+ is greater than (-?\d+)(?:\.0+|(\.\d*[1-9])0*)$`:        "it must be at most $1$2",
+		`^minimum: \S+ is less than (-?\d+)(?:\.0+|(\.\d*[1-9])0*)$`:           "it must be at least $1$2",
+		`^maxLength: .* contains (\d+) Unicode code points, more than (\d+)$`:  "it has $1 characters, and may have $2",
+		`^minLength: .* contains (\d+) Unicode code points, fewer than (\d+)$`: "it has $1 characters, and needs $2",
+		`^maxItems: array length (\d+) is greater than (\d+)$`:                 "it has $1 items, and may have $2",
+		`^minItems: array length (\d+) is less than (\d+)$`:                    "it has $1 items, and needs $2",
+	} {
+		if bound := regexp.MustCompile(pattern); bound.MatchString(cause) {
+			return bound.ReplaceAllString(cause, wording)
+		}
+	}
+	return cause
 }
 
 // Example returns arguments of the right shape, with only the required ones.

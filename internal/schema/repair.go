@@ -19,7 +19,7 @@ func (n *node) repair(v rawjson.Value) rawjson.Value {
 		if strings.EqualFold(inner, "true") || strings.EqualFold(inner, "false") {
 			inner = strings.ToLower(inner)
 		}
-		if literal := rawjson.Value(inner); literal.IsValid() && literal.Compact() == nil && fits(literal, types) {
+		if literal := rawjson.Value(inner); literal.IsValid() && !rawjson.Crowded(literal) && literal.Compact() == nil && fits(literal, types) {
 			v = literal
 		}
 	}

@@ -16,6 +16,8 @@ import (
 	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
+var errCrowded = errors.New("the arguments have " + rawjson.ErrCrowded.Error())
+
 // A Schema is a tool's input schema, ready for use. It is safe for concurrent use.
 type Schema struct {
 	root  *node
@@ -62,6 +64,9 @@ func (s *Schema) Check(args rawjson.Value) (rawjson.Value, error) {
 	if args.Kind() != '{' {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
+	if rawjson.Crowded(args) {
+		return nil, errCrowded
+	}
 	if s.sieve.passes(args) {
 		return args, nil
 	}
@@ -73,6 +78,9 @@ func (s *Schema) Check(args rawjson.Value) (rawjson.Value, error) {
 		return nil, explainSyntax(err)
 	}
 	repaired := s.root.repair(args)
+	if rawjson.Crowded(repaired) {
+		return nil, errCrowded
+	}
 	if s.sieve.passes(repaired) {
 		return repaired, nil
 	}

@@ -41,12 +41,28 @@ func TestRepair(t *testing.T) {
 	}
 }
 
+func TestRefusalsNameTheBound(t *testing.T) {
+	s := schema.Compile(rawjson.Value(`{"properties":{"x":{"minimum":-0.5,"maximum":100},"s":{"minLength":1,"maxLength":5},"l":{"minItems":1,"maxItems":2}}}`))
+	for args, want := range map[string]string{
+		`{"x":101}`:     "it must be at most 100",
+		`{"x":-1}`:      "it must be at least -0.5",
+		`{"s":""}`:      "it has 0 characters, and needs 1",
+		`{"l":[]}`:      "it has 0 items, and needs 1",
+		`{"l":[1,2,3]}`: "it has 3 items, and may have 2",
+		`{"s":"` + strings.Repeat("汉", 9000) + `"}`: "it has 9000 characters, and may have 5",
+	} {
+		if _, err := s.Check(rawjson.Value(args)); err == nil || !strings.HasSuffix(err.Error(), "is not allowed: "+want) {
+			t.Errorf("%.20s: got %v, want %s", args, err, want)
+		}
+	}
+}
+
 func TestRefusalsNameTheArgument(t *testing.T) {
 	s := schema.Compile(rawjson.Value(sample))
 	for args, want := range map[string]string{
 		`{"n":"007"}`:                      `"n" must be of type integer, not "007"`,
 		`{"n":1.5}`:                        `argument "n"`,
-		`{"n":-1}`:                         `argument "n" is not allowed`,
+		`{"n":-1}`:                         `argument "n" is not allowed: it must be at least 0`,
 		`{"code":7}`:                       `"code" must be of type string`,
 		`{"dryrun":true}`:                  `unknown argument "dryrun" (did you mean "dry_run"?)`,
 		`{"dryrun":null}`:                  `unknown argument "dryrun"`,

@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/patchbay/patchbay/internal/rawjson"
 )
 
 // MaxMessage is the size of the largest message that is read.
 const MaxMessage = 128 << 20
+
+const maxBatch = 10_000
 
 // ErrTooLarge reports a message of more than [MaxMessage] bytes.
 var ErrTooLarge = fmt.Errorf("the message is larger than the limit of %d MiB", MaxMessage>>20)
@@ -65,10 +68,12 @@ func Number(id rawjson.Value) int64 {
 }
 
 // Split returns the messages of a batch, which revision 2025-03-26 allows, or
-// else data itself.
+// else data itself. That goes for a batch that is too long, which [Parse] refuses.
 func Split(data []byte) (messages []rawjson.Value, batch bool) {
-	if items := rawjson.AsArray(data); len(items) > 0 {
-		return items, true
+	if rawjson.Value(data).Kind() == '[' && !rawjson.Crowded(data) {
+		if items := rawjson.AsArray(data); 0 < len(items) && len(items) <= maxBatch {
+			return items, true
+		}
 	}
 	return []rawjson.Value{data}, false
 }
@@ -76,9 +81,15 @@ func Split(data []byte) (messages []rawjson.Value, batch bool) {
 // Parse reads one message, which keeps data. On a fault it returns an [*Error],
 // and a message with as much as was read, so that the fault can be answered.
 func Parse(data []byte) (*Message, error) {
-	m := new(Message)
+	m, crowded := new(Message), rawjson.Crowded(data)
 	err := rawjson.Scan(data, func(s *rawjson.Scanner) error {
-		return s.Members(func(name string) error { return m.read(s, name) })
+		return s.Members(func(name string) error {
+			if crowded && name == "params" {
+				_, err := s.Value()
+				return err
+			}
+			return m.read(s, name)
+		})
 	})
 	if kind := m.ID.Kind(); kind != '"' && kind != '0' {
 		if m.ID = nil; kind != 0 && m.Method != "" && err == nil {
@@ -86,10 +97,16 @@ func Parse(data []byte) (*Message, error) {
 		}
 	}
 	switch {
+	case errors.Is(err, rawjson.ErrNotObject) && rawjson.Value(data).Kind() == '[':
+		return m, Errorf(CodeInvalidRequest, "A batch must be from 1 to %d JSON objects, with up to %d values in all.", maxBatch, rawjson.MaxValues)
 	case errors.Is(err, rawjson.ErrNotObject):
 		return m, Errorf(CodeInvalidRequest, "A message, and its params or result, must be a JSON object.")
+	case err != nil && strings.Contains(err.Error(), "exceeded max depth"): // jsontext exports no error for it
+		return m, Errorf(CodeParse, "The message is nested more than 10,000 deep, which is the limit. Flatten it.")
 	case err != nil:
 		return m, Errorf(CodeParse, "The message is not valid JSON: %v.", err)
+	case crowded && m.Method != "": // a result is only passed on
+		return m, Errorf(CodeInvalidRequest, "The request has %v. Send less at once.", rawjson.ErrCrowded)
 	case m.Method == "" && m.Result == nil && m.Error == nil:
 		return m, Errorf(CodeInvalidRequest, "The message has no method, result or error, so it is not JSON-RPC.")
 	}

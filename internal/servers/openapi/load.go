@@ -35,7 +35,9 @@ func (s *service) load(ctx context.Context, spec string) (*document, error) {
 		return nil, fmt.Errorf("cannot be read: %w", err)
 	}
 	root, err := parse(data)
-	if err != nil {
+	if errors.Is(err, errLargeYAML) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("is not valid JSON or YAML: %w. Correct it, or check that spec names the description and not a page about it", err)
 	}
 	switch version := rawjson.Plain(root.Get("openapi")); {

@@ -11,14 +11,21 @@ import (
 )
 
 const (
+	// The parser takes some 25 times a document's size in memory.
+	maxYAMLSize  = 40 << 20
 	maxYAMLDepth = 500
 	// Aliases may multiply a document's nodes, up to this many for each byte.
 	maxYAMLGrowth = 10
 )
 
+var errLargeYAML = fmt.Errorf("is not valid JSON, and is over the limit of %d MiB for YAML. Convert it to JSON", maxYAMLSize>>20)
+
 // yamlToJSON works from nodes, since decoding to Go values would lose the order
 // of keys, round numbers and turn dates into times.
 func yamlToJSON(data []byte) ([]byte, error) {
+	if len(data) > maxYAMLSize {
+		return nil, errLargeYAML
+	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(data, &root); err != nil {
 		return nil, err
