@@ -11,20 +11,8 @@ import (
 	"syscall"
 
 	"github.com/patchbay/patchbay/internal/hosts"
+	"github.com/patchbay/patchbay/internal/proc"
 )
-
-// lookPath is [exec.LookPath] on the given PATH. A command with a folder in it is left as it is.
-func lookPath(program, path string) (string, error) {
-	if filepath.Base(program) != program {
-		return program, nil
-	}
-	for _, dir := range filepath.SplitList(path) {
-		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
-			return found, nil
-		}
-	}
-	return "", &exec.Error{Name: program, Err: exec.ErrNotFound}
-}
 
 // locate returns where the child finds a file.
 func (p *patient) locate(file string) string {
@@ -43,7 +31,7 @@ func (x *exam) launchFault(p *patient, err error) *Finding {
 		}
 	}
 	path, _ := p.getenv("PATH")
-	program, _ := lookPath(command, path)
+	program, _ := proc.LookPath(command, path)
 	info, missing := os.Stat(p.locate(program))
 	switch words := strings.Fields(command); {
 	case strings.Contains(command, "://"):
@@ -139,7 +127,7 @@ func (x *exam) desktopPath(p *patient) *Finding {
 	if x.Host.Launch.Desktop != hosts.Sometimes || command == "" || p.server.Env["PATH"] != "" {
 		return nil
 	}
-	if _, err := lookPath(command, hosts.SystemPath()); err == nil {
+	if _, err := proc.LookPath(command, hosts.SystemPath()); err == nil {
 		return nil
 	}
 	found, _ := exec.LookPath(command)

@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/glob"
 	"github.com/patchbay/patchbay/internal/hosts"
+	"github.com/patchbay/patchbay/internal/proc"
 	"github.com/patchbay/patchbay/internal/secret"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
@@ -133,7 +134,7 @@ func (x *exam) connect(p *patient, s *config.Server) *upstream.Server {
 		Mask:    secret.NewMasker(x.secrets).Text, // before a long line is cut, perhaps in a secret
 		Command: func(*config.Server) (*exec.Cmd, error) {
 			path, _ := p.getenv("PATH")
-			program, err := lookPath(s.Command, path)
+			program, err := proc.LookPath(s.Command, path)
 			if err != nil {
 				return nil, err
 			}

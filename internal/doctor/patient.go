@@ -9,6 +9,7 @@ import (
 
 	"github.com/patchbay/patchbay/internal/config"
 	"github.com/patchbay/patchbay/internal/hosts"
+	"github.com/patchbay/patchbay/internal/proc"
 	"github.com/patchbay/patchbay/internal/rawjson"
 	"github.com/patchbay/patchbay/internal/upstream"
 )
@@ -74,7 +75,7 @@ func (p *patient) withheld(name string) bool {
 // terminalOnly returns where this terminal finds a program that the child's PATH lacks, or "".
 func (p *patient) terminalOnly(program string) string {
 	path, _ := p.getenv("PATH")
-	if _, err := lookPath(program, path); err == nil {
+	if _, err := proc.LookPath(program, path); err == nil {
 		return ""
 	}
 	found, _ := exec.LookPath(program)

@@ -1,12 +1,12 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -30,16 +30,8 @@ func Command(cfg *config.Server) (*exec.Cmd, error) {
 			return nil, fmt.Errorf("its cwd cannot be used: %w", err)
 		}
 	}
-	program := cfg.Command
-	if filepath.Base(program) == program {
-		for _, dir := range filepath.SplitList(string(cfg.Env["PATH"])) {
-			if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
-				program = found
-				break
-			}
-		}
-	}
-	cmd := exec.Command(program, cfg.Args...)
+	program, _ := proc.LookPath(cfg.Command, string(cfg.Env["PATH"]))
+	cmd := exec.Command(cmp.Or(program, cfg.Command), cfg.Args...)
 	cmd.Dir, cmd.Env = cfg.Cwd, proc.Environ(cfg.EnvVars...)
 	for name, value := range cfg.Env {
 		cmd.Env = append(cmd.Env, name+"="+string(value))
