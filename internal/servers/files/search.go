@@ -105,8 +105,12 @@ func (s *search) file(ctx context.Context, src *source, key string) error {
 	if src.encoding == nil && !s.hasClue(ctx, src, chunk[:]) {
 		return nil
 	}
+	free := chunk[:]
+	if n := len(src.head); n > 0 && int64(n) == src.info.Size() { // It need not be read again.
+		src.content, free = bytes.NewReader(src.head), chunk[n:]
+	}
 	lines := bufio.NewScanner(src.text())
-	lines.Buffer(chunk[:0], maxLineBytes)
+	lines.Buffer(free, maxLineBytes)
 	s.found.add(s.matches(ctx, lines, key, shown(src.String()))...)
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return fmt.Errorf("%s has a line of over %s, and was searched only up to it.", src, text.Size(maxLineBytes))
