@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"strings"
 	"sync"
 
@@ -34,7 +33,7 @@ func (s *state) shelf(caller *call.Caller) *shelf {
 		server, table := s.serverFor(name, caller.User)
 		sources = append(sources, catalog.Source{
 			Config: table, Listing: server.Listing(caller.User), Upstream: server.Server, SelfPaged: server.SelfPaged,
-			PageChars: s.pageChars(table), Strict: cmp.Or(table.Pin, s.cfg.Pin) == "strict",
+			PageChars: s.pageChars(table), Strict: s.strict(table),
 		})
 	}
 	who := caller.Identity

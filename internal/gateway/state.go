@@ -130,7 +130,15 @@ func (g *Gateway) vet(ctx context.Context, server string, listing *upstream.List
 	if listing.Approved, err = g.Pins().Check(ctx, server, listing.Tools); err != nil && ctx.Err() == nil {
 		slog.Warn(fmt.Sprintf("the tools of server %q were not checked for changes: %v", server, err))
 	}
+	if s := g.state(); err != nil && s.strict(s.cfg.Servers[server]) {
+		return fmt.Errorf("%w, but %w", upstream.ErrUnvetted, err)
+	}
 	return err
+}
+
+// strict reports whether a changed tool is held back. table is nil for a server that the config no longer has.
+func (s *state) strict(table *config.Server) bool {
+	return table != nil && cmp.Or(table.Pin, s.cfg.Pin) == "strict"
 }
 
 func (s *state) pageChars(table *config.Server) int {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -16,6 +17,9 @@ import (
 
 // maxListed bounds one list, so that a server that pages without end is given up.
 const maxListed = 100_000
+
+// ErrUnvetted is wrapped by an error of [Options.Vet] after which not even a first listing may be used.
+var ErrUnvetted = errors.New("its tools must be checked against their pins")
 
 // A Listing is all that a server offers, as it wrote it. It is not changed once it is published.
 type Listing struct {
@@ -172,11 +176,12 @@ func (in *instance) relist(ctx context.Context, conn connection, announced Lists
 	defer in.listingMu.Unlock()
 	before := in.login.ID()
 	listing, err := conn.list(ctx)
-	if err == nil {
-		listing.Login = cmp.Or(before, in.login.ID())
-		if in.publish(ctx, listing, announced); in.user != "" {
-			in.listing.CompareAndSwap(nil, listing) // it is the common one for now, but must not follow that
-		}
+	if err != nil {
+		return err
+	}
+	listing.Login = cmp.Or(before, in.login.ID())
+	if err = in.publish(ctx, listing, announced); err == nil && in.user != "" {
+		in.listing.CompareAndSwap(nil, listing) // it is the common one for now, but must not follow that
 	}
 	return err
 }
@@ -190,19 +195,21 @@ func (s *Server) Revet(ctx context.Context) {
 		if l := s.Listing(in.user); l != nil && len(l.Approved) > 0 {
 			again := *l
 			again.Tools = slices.Clone(l.Tools)
-			in.publish(ctx, &again, 0)
+			_ = in.publish(ctx, &again, 0) // it fails only with no earlier listing
 		}
 		in.listingMu.Unlock()
 	}
 }
 
-func (in *instance) publish(ctx context.Context, listing *Listing, announced Lists) {
+func (in *instance) publish(ctx context.Context, listing *Listing, announced Lists) error {
 	s := in.server
 	old := s.Listing(in.user)
 	if s.opts.Vet != nil {
 		if err := s.opts.Vet(ctx, listing); err != nil && old != nil {
 			// Nothing may take effect unchecked, so the tools stay as they were known.
 			listing.Tools, listing.Approved = old.Tools, old.Approved
+		} else if errors.Is(err, ErrUnvetted) {
+			return err
 		}
 	}
 	lists := announced | listing.differences(old)
@@ -210,7 +217,7 @@ func (in *instance) publish(ctx context.Context, listing *Listing, announced Lis
 	listing.Used = listing.Used || in.called.Load() && old != nil && (lists != 0 || old.Used)
 	same := old != nil && old.Stale == listing.Stale && lists == 0 && bytes.Equal(rawjson.Of(listing), rawjson.Of(old))
 	if same {
-		return
+		return nil
 	}
 	if in.user != "" {
 		in.listing.Store(listing)
@@ -223,4 +230,5 @@ func (in *instance) publish(ctx context.Context, listing *Listing, announced Lis
 	if s.opts.Changed != nil {
 		s.opts.Changed(in.user, lists)
 	}
+	return nil
 }
