@@ -21,43 +21,40 @@ func (p *Plan) merge(all []*arrival) error {
 	}
 	tables := map[string]*config.Server{}
 	maps.Copy(tables, cfg.Servers)
-	var added []string
+	var added []*config.Server
+	launch := p.launches()
 	for _, a := range all {
 		if a.obstacle != "" {
 			continue
 		}
-		if a.table = p.twin(tables, a.Server); a.table == nil {
+		if a.table = twin(tables, a.Server, launch); a.table == nil {
 			a.table, a.fresh = a.Server.Clone(), true
 			a.table.Name = freeName(tables, a.Name, cmp.Or(a.host.Name, "imported"))
-			tables[a.table.Name], added = a.table, append(added, a.table.Name)
-		} else if err := p.restrict(a, slices.Contains(added, a.table.Name)); err != nil {
+			tables[a.table.Name], added = a.table, append(added, a.table)
+		} else if err := p.restrict(a, slices.Contains(added, a.table)); err != nil {
 			return err
 		}
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	if err := p.writeDefaults(added...); err != nil {
-		return err
-	}
-	for _, name := range added {
-		if err := p.put(tables[name]); err != nil {
-			return err
+	return p.put(added...)
+}
+
+// launches returns a function that gives the same text for all tables that start the same server.
+func (p *Plan) launches() func(*config.Server) string {
+	known := map[*config.Server]string{}
+	return func(s *config.Server) string {
+		if known[s] == "" {
+			known[s] = string(rawjson.Canonical(slices.DeleteFunc(p.revealed(s).Entry(), func(m rawjson.Member) bool {
+				return string(m.Value) == "[]" || string(m.Value) == "{}" || strings.HasSuffix(m.Name, "_tools") || strings.Contains(m.Name, "timeout")
+			}).Without("enabled", "prefix", "page_chars", "pin").Value()))
 		}
+		return known[s]
 	}
-	return nil
 }
 
 // twin returns the table that starts the same server as s, preferring one of the same name.
-func (p *Plan) twin(tables map[string]*config.Server, s *config.Server) *config.Server {
-	launch := func(s *config.Server) rawjson.Value {
-		return slices.DeleteFunc(p.revealed(s).Entry(), func(m rawjson.Member) bool {
-			return string(m.Value) == "[]" || string(m.Value) == "{}" || strings.HasSuffix(m.Name, "_tools") || strings.Contains(m.Name, "timeout")
-		}).Without("enabled", "prefix", "page_chars", "pin").Value()
-	}
-	wanted := launch(s)
+func twin(tables map[string]*config.Server, s *config.Server, launch func(*config.Server) string) *config.Server {
 	for _, name := range append([]string{s.Name}, slices.Sorted(maps.Keys(tables))...) {
-		if table := tables[name]; table != nil && edit.Same(launch(table), wanted) {
+		if table := tables[name]; table != nil && launch(table) == launch(s) {
 			return table
 		}
 	}

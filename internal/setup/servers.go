@@ -54,12 +54,24 @@ func isDefault(s *config.Server) bool {
 	return d != nil && edit.Same(d.Entry().Value(), s.Entry().Value())
 }
 
-// put writes a server's table, with its credentials moved into secrets.
-func (p *Plan) put(s *config.Server) error {
-	if err := p.writeDefaults(s.Name); err != nil {
+// put writes servers' tables, with their credentials moved into secrets.
+func (p *Plan) put(tables ...*config.Server) error {
+	if len(tables) == 0 {
+		return nil
+	}
+	var names []string
+	for _, s := range tables {
+		names = append(names, s.Name)
+	}
+	if err := p.writeDefaults(names...); err != nil {
 		return err
 	}
-	return p.own.set(p.withSecrets(s).Entry().Value(), config.Table, s.Name)
+	for _, s := range tables {
+		if err := p.own.set(p.withSecrets(s).Entry().Value(), config.Table, s.Name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Add puts a server into Patchbay's config, if it answers.
