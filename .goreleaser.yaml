@@ -15,7 +15,7 @@ before:
     - sh -c 'mkdir -p .completions && for shell in bash zsh fish; do go run ./cmd/patchbay completion $shell >.completions/$shell; done'
 
 archives:
-  - files: [LICENSE, README.md, README.zh-CN.md, CHANGELOG.md, docs/*]
+  - files: [LICENSE, README.md, README.zh-CN.md, CHANGELOG.md, CONTRIBUTING.md, SECURITY.md, docs/*]
     format_overrides:
       - goos: windows
         formats: [zip]
