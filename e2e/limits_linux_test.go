@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -48,7 +49,11 @@ var statedLimits = []statedLimit{
 		const envelope = 15
 		return r.serve(callLine("f_count", `{"a":[1`+strings.Repeat(",1", n-envelope-1)+`]}`))
 	}},
-	{"messages in a batch", 10_000, 60_000_000, `^\[{`, `batch must be from 1 to 10000`, 800, func(r *trial, n int) string {
+	{"messages in a batch", 1024, 0, `^\[({"jsonrpc":"2.0","id":1,"result":{}},?)+\]\n$`, `A batch may have 1024`, 200, func(r *trial, n int) string {
+		// No initialize comes first, since it would be in flight too.
+		return r.cli("["+strings.Join(slices.Repeat([]string{requestText(1, "ping", `{}`)}, n), ",")+"]\n", "serve")
+	}},
+	{"items in a batch that is split", 10_000, 60_000_000, `^\[{.*A batch may have 1024`, `batch must be from 1 to 10000`, 800, func(r *trial, n int) string {
 		return r.serve("[1" + strings.Repeat(",1", n-1) + "]\n")
 	}},
 	{"subscriptions", 10_000, 0, `"result":{}`, `10000`, 200, func(r *trial, n int) (last string) {

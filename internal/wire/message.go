@@ -15,6 +15,7 @@ import (
 // MaxMessage is the size of the largest message that is read.
 const MaxMessage = 128 << 20
 
+// maxBatch bounds a batch that is split at all. A door runs fewer messages at once.
 const maxBatch = 10_000
 
 // ErrTooLarge reports a message of more than [MaxMessage] bytes.
