@@ -92,9 +92,7 @@ func (s *messageStream) send(m *wire.Message) {
 	if s.w == nil {
 		return
 	}
-	line := rawjson.Value(m.Append(nil))
-	_ = line.Compact(rawjson.Lenient) // a remote server's JSON may span lines
-	_, _ = s.w.Write(append(line, '\n'))
+	_, _ = s.w.Write(append(m.Append(nil), '\n'))
 	_ = http.NewResponseController(s.w).Flush()
 	if m.Method == "" {
 		s.w = nil

@@ -82,10 +82,16 @@ func Split(data []byte) (messages []rawjson.Value, batch bool) {
 // Parse reads one message, which keeps data. On a fault it returns an [*Error],
 // and a message with as much as was read, so that the fault can be answered.
 func Parse(data []byte) (*Message, error) {
-	m, crowded := new(Message), rawjson.Crowded(data)
+	m, counted, tooMany := new(Message), false, false
+	crowded := func() bool { // it is never asked of a result, which is only passed on
+		if !counted {
+			counted, tooMany = true, rawjson.Crowded(data)
+		}
+		return tooMany
+	}
 	err := rawjson.Scan(data, func(s *rawjson.Scanner) error {
 		return s.Members(func(name string) error {
-			if crowded && name == "params" {
+			if name == "params" && crowded() {
 				_, err := s.Value()
 				return err
 			}
@@ -106,7 +112,7 @@ func Parse(data []byte) (*Message, error) {
 		return m, Errorf(CodeParse, "The message is nested more than 10,000 deep, which is the limit. Flatten it.")
 	case err != nil:
 		return m, Errorf(CodeParse, "The message is not valid JSON: %v.", err)
-	case crowded && m.Method != "": // a result is only passed on
+	case m.Method != "" && crowded():
 		return m, Errorf(CodeInvalidRequest, "The request has %v. Send less at once.", rawjson.ErrCrowded)
 	case m.Method == "" && m.Result == nil && m.Error == nil:
 		return m, Errorf(CodeInvalidRequest, "The message has no method, result or error, so it is not JSON-RPC.")
