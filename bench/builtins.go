@@ -28,7 +28,7 @@ func (b *bench) builtinContests() []contest {
 		{"Read 4 KB", "server-filesystem", b.stdio(ours, read), b.stdio(filesystem, read.of("read_text_file")), []goal{{latency, 4}}},
 		{"List 1,000 entries", "server-filesystem", b.stdio(ours, list), b.stdio(filesystem, list.of("list_directory")), []goal{{latency, 2}}},
 		{"Find names in Go's source", "server-filesystem", b.stdio(ours, find), b.stdio(filesystem, theirFind), []goal{{latency, 15}}},
-		{"Search Go's source", "ripgrep", b.stdio(ours, search), command(nil, "rg", "-nF", "ErrShortWrite", source), []goal{{latency, 1. / 2}}},
+		{"Search Go's source", "ripgrep", b.stdio(ours, search), command("rg", "-nF", "ErrShortWrite", source), []goal{{latency, 1. / 2}}},
 		{"SQL lookup by key", "DBHub", b.stdio(ours, key), b.stdio(dbhub, key.of("execute_sql")), []goal{{latency, 3}}},
 		{"SQL, 100 rows", "DBHub", b.stdio(ours, rows), b.stdio(dbhub, rows.of("execute_sql")), []goal{{latency, 2}}},
 		{
@@ -56,12 +56,12 @@ func (b *bench) together(servers ...target) runner {
 const commandRuns = 5
 
 // command times a program from its start to its exit. It takes the median, so that a first, cold run does not count.
-func command(env []string, words ...string) runner {
+func command(words ...string) runner {
 	return func() (sample, error) {
 		var times []time.Duration
 		for range commandRuns {
 			start := time.Now()
-			if _, err := output(words, env); err != nil {
+			if _, err := output(words, nil); err != nil {
 				return sample{}, err
 			}
 			times = append(times, time.Since(start))

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -39,11 +38,7 @@ func (b *bridge) serveHTTP(ctx context.Context, addr string) error {
 
 // listenAddress puts addr on loopback if it has no host, and refuses to open the server to others by accident.
 func (s *Server) listenAddress(addr string) (string, error) {
-	host, port, err := net.SplitHostPort(addr)
-	if err != nil {
-		port = addr
-	}
-	addr = net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+	addr = weburl.OnLoopbackByDefault(addr)
 	if !weburl.IsLoopback(addr) && s.Authenticate == nil && !s.Public {
 		return "", fmt.Errorf("cannot serve on %s: other machines could call every tool. Set the server's Authenticate, or Public if that is meant, or give only a port", addr)
 	}

@@ -49,7 +49,7 @@ func (f Filter) where() (string, []any) {
 	add(f.User != "", `who = ? AND who <> ''`, f.User) // the second halves let the partial indexes be used
 	add(f.Outcome != "" && f.Outcome != OK, `outcome = ? AND outcome <> 'ok'`, f.Outcome)
 	add(f.Outcome == OK, `outcome = 'ok'`)
-	add(f.Faults, `outcome <> 'ok' AND outcome NOT IN ('asked', 'started')`)
+	add(f.Faults, `outcome <> 'ok'`+ended)
 	add(f.Door != "" && !f.Carried, `door = ?`, f.Door)
 	add(f.Door != "" && f.Carried, `door IN (?, ?, ?, ?)`, f.Door, f.Door+"/"+call.BatchTool, f.Door+"/"+call.ReadTool, f.Door+"/"+call.AnyTool)
 	add(!f.Since.IsZero(), `time >= ?`, f.Since.UnixMicro())

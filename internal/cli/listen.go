@@ -4,18 +4,15 @@ import (
 	"crypto/tls"
 	"net"
 	"strconv"
-	"strings"
 
 	"github.com/patchbay/patchbay/internal/auth"
 	"github.com/patchbay/patchbay/internal/gateway"
+	"github.com/patchbay/patchbay/internal/weburl"
 )
 
 // loopbackByDefault gives an address that has no host, or is only a port, the loopback interface.
-func loopbackByDefault(given string) (address string, err error) {
-	address = given
-	if port := strings.TrimPrefix(given, ":"); !strings.Contains(port, ":") {
-		address = "127.0.0.1:" + port
-	}
+func loopbackByDefault(given string) (string, error) {
+	address := weburl.OnLoopbackByDefault(given)
 	_, port, _ := net.SplitHostPort(address)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return "", usagef("--http %q has no port. Give one, such as 8931 or localhost:8931.", given)

@@ -5,6 +5,7 @@ package weburl
 import (
 	"cmp"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -62,4 +63,13 @@ func Cause(err error) error {
 		return failed.Err
 	}
 	return err
+}
+
+// OnLoopbackByDefault completes an address to listen at, which may be a port alone.
+func OnLoopbackByDefault(address string) string {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		port = address
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
 }

@@ -106,8 +106,8 @@ func (s *search) file(ctx context.Context, src *source, key string) error {
 		return nil
 	}
 	free := chunk[:]
-	if n := len(src.head); n > 0 && int64(n) == src.info.Size() { // It need not be read again.
-		src.content, free = bytes.NewReader(src.head), chunk[n:]
+	if src.keepIfWhole() {
+		free = chunk[len(src.head):]
 	}
 	lines := bufio.NewScanner(src.text())
 	lines.Buffer(free, maxLineBytes)

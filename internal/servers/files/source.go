@@ -49,9 +49,7 @@ func (f *server) open(path, encoding string) (*source, error) {
 		return nil, err
 	}
 	src.sniff(make([]byte, src.bufferSize()), declared)
-	if size := src.info.Size(); size > 0 && size < chunkBytes && size == int64(len(src.head)) {
-		src.content = bytes.NewReader(src.head)
-	}
+	src.keepIfWhole()
 	src.head = src.head[:min(len(src.head), sniffBytes)]
 	return src, nil
 }
@@ -63,6 +61,15 @@ func (src *source) bufferSize() int { return int(min(src.info.Size()+sniffBytes,
 func (src *source) sniff(buf []byte, declared charset) {
 	n, _ := src.file.Read(buf) // a failure comes again when the content is read
 	src.head, src.charset, src.content = buf[:n], charsetOf(buf[:n], declared), src.file
+}
+
+// keepIfWhole spares reading the file again if its head is all of it, and reports whether it is.
+func (src *source) keepIfWhole() bool {
+	whole := len(src.head) > 0 && int64(len(src.head)) == src.info.Size()
+	if whole {
+		src.content = bytes.NewReader(src.head)
+	}
+	return whole
 }
 
 // binary reports whether the file's head shows that it is not text.

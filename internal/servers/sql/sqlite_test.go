@@ -80,17 +80,26 @@ func TestSQLiteScriptIsSplitOnlyBetweenStatements(t *testing.T) {
 	f.wantRows("73\n3", "SELECT length(name) FROM t ORDER BY id")
 }
 
-func TestSQLiteReadsBesideAWALWriter(t *testing.T) {
-	f := newFixture(t, engineSQLite)
-	writer, err := sqlite3.Open(f.dsn)
+// otherWriter returns what runs SQL as another program would.
+func otherWriter(t *testing.T, file string) func(sql string) {
+	writer, err := sqlite3.Open(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer writer.Close()
-	for _, step := range [][2]string{{"PRAGMA journal_mode = WAL", "2"}, {"BEGIN; DELETE FROM t", "2"}, {"COMMIT", "0"}} {
-		if err := writer.Exec(step[0]); err != nil {
+	t.Cleanup(func() { _ = writer.Close() })
+	return func(sql string) {
+		t.Helper()
+		if err := writer.Exec(sql); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestSQLiteReadsBesideAWALWriter(t *testing.T) {
+	f := newFixture(t, engineSQLite)
+	write := otherWriter(t, f.dsn)
+	for _, step := range [][2]string{{"PRAGMA journal_mode = WAL", "2"}, {"BEGIN; DELETE FROM t", "2"}, {"COMMIT", "0"}} {
+		write(step[0])
 		f.wantRows(step[1], "SELECT count(*) FROM t")
 	}
 }
@@ -130,17 +139,7 @@ func TestSQLiteVirtualTables(t *testing.T) {
 
 func TestSQLiteRepeatedQueryHoldsNothingOld(t *testing.T) {
 	f := newFixture(t, engineSQLite)
-	writer, err := sqlite3.Open(f.dsn)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer writer.Close()
-	write := func(sql string) {
-		t.Helper()
-		if err := writer.Exec(sql); err != nil {
-			t.Fatal(err)
-		}
-	}
+	write := otherWriter(t, f.dsn)
 	write("CREATE TABLE many AS WITH RECURSIVE n(a) AS (VALUES (1) UNION ALL SELECT a + 1 FROM n WHERE a < 2000) SELECT a FROM n")
 	wantParts(t, f.query("SELECT * FROM many"), "First 1000 rows only")
 	write("PRAGMA journal_mode = WAL") // which needs every lock, also that of the query that was cut
